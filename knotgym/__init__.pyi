@@ -1,0 +1,10 @@
+from . import words as words
+from .knots.certificate import Certificate as Certificate
+from .knots.diagram import Diagram as Diagram
+from .knots.identify import identify as identify
+from .knots.move import Move as Move
+from .knots.parse import parse as parse
+from .knots.sample import sample as sample
+from .knots.simplify import simplify as simplify
+from .knots.simplify import simplify_many as simplify_many
+from .knots.table import KNOT_NAMES as KNOT_NAMES

@@ -1,0 +1,1 @@
+"""Knot codes (PD, DT, Gauss, braid, text) to arrays and back."""

@@ -1,0 +1,1 @@
+"""Gymnasium shells around the knot and word games."""

@@ -1,0 +1,157 @@
+"""KnotDiagram-v0: reduce a rectangular diagram to a target size with few Dynnikov moves.
+
+docs/knot-diagram.md describes the spaces, rewards and arguments.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from gymnasium.spaces import Box, Discrete
+from gymnasium.vector import AutoresetMode
+from numpy.typing import NDArray
+
+from knotgym.checks import check_integer
+from knotgym.envs.game import Game, Info, States, one_for_each
+from knotgym.envs.generators import Generator, ScrambledKnots
+from knotgym.envs.single import GameEnv
+from knotgym.envs.vector import Flags, GameVectorEnv
+from knotgym.grid.actions import INTERNAL, action_count
+from knotgym.grid.moves import MIN_SIZE, PADDING, ROWS
+from knotgym.grid.play import load_all, observe_all, play_all, play_and_observe_first
+from knotgym.knots.diagram import Diagram, stack
+from knotgym.knots.move import restrictions_of
+from knotgym.knots.sample import MAX_SIZE
+
+# For each step, for each line removed (added lines count against), and for success.
+REWARDS = {"shaped": (-0.1, 1.0, 0.0), "step": (-1.0, 0.0, 0.0), "sparse": (0.0, 0.0, 1.0)}
+
+
+class KnotGame(Game):
+    """States are grids [envs, 2, 2, max_size], sizes [envs] and target sizes [envs]."""
+
+    option_names = ("diagram", "target_size")
+
+    def __init__(
+        self,
+        max_size: int = 40,
+        moves: str = "all",
+        reward: str = "shaped",
+        generator: Generator | Mapping[str, Any] | None = None,
+    ) -> None:
+        self.max_size = check_integer("max_size", max_size, MIN_SIZE, MAX_SIZE)
+        self.restrictions = restrictions_of(moves)
+        if reward not in REWARDS:
+            raise ValueError(f"reward must be one of {', '.join(REWARDS)}, not {reward!r}")
+        self.weights = REWARDS[reward]
+        self.generator = self._checked_generator({} if generator is None else generator)
+        self.observation_space = Box(PADDING, self.max_size - 1, (2 * self.max_size,), np.int16)
+        self._action_count = action_count(self.max_size)
+        self.action_space = Discrete(self._action_count)
+
+    def _checked_generator(self, generator: Generator | Mapping[str, Any]) -> Generator:
+        if isinstance(generator, Mapping):
+            # The defaults fit the env: within its size, and undone by its own moves.
+            size = min(25, self.max_size), min(30, self.max_size)
+            defaults: dict[str, Any] = {"size": size, "external": not self.restrictions & INTERNAL}
+            generator = ScrambledKnots(**{**defaults, **generator})
+        if not callable(generator):
+            raise ValueError(f"generator must be a callable or a dict of settings, not {generator!r}")
+        self._check_fits(getattr(generator, "max_size", MIN_SIZE))
+        return generator
+
+    def _check_fits(self, size: int) -> None:
+        if size > self.max_size:
+            raise ValueError(f"a diagram of size {size} is over max_size={self.max_size}: raise max_size")
+
+    def start(self, seeds: NDArray[np.uint64], options: Mapping[str, Any]) -> States:
+        count = len(seeds)
+        diagrams: Any
+        if "diagram" in options:
+            diagrams, targets = one_for_each("diagram", options["diagram"], count), MIN_SIZE
+        else:
+            diagrams, targets = self.generator(seeds)
+        rows, sizes = stack(diagrams)
+        if len(sizes) != count:
+            raise ValueError(f"the generator returned {len(sizes)} diagrams for {count} seeds")
+        self._check_fits(sizes.max())
+        targets = np.asarray(options.get("target_size", targets))
+        if (
+            targets.shape not in ((), (count,))
+            or targets.dtype.kind not in "iu"
+            or not MIN_SIZE <= targets.min() <= targets.max() <= MAX_SIZE
+        ):
+            raise ValueError(
+                f"target_size must be an integer from {MIN_SIZE} to {MAX_SIZE:,}, or one for each env, "
+                f"not {targets.tolist()!r}"
+            )
+        return load_all(rows, sizes, self.max_size), sizes, np.full(count, targets, np.int32)
+
+    def step(self, states: States, actions: NDArray[np.int64]) -> tuple[NDArray[np.float64], Flags, Flags]:
+        grids, sizes, targets = states
+        rewards, illegal = play_all(grids, sizes, targets, actions, self.restrictions, self.weights)
+        return rewards, sizes <= targets, illegal
+
+    def observe(self, states: States) -> tuple[NDArray[np.int16], Info]:
+        grids, sizes, targets = states
+        rows = np.empty((len(sizes), 2, self.max_size), np.int16)
+        masks = np.empty((len(sizes), self._action_count), np.int8)
+        observe_all(grids, sizes, self.restrictions, rows, masks)
+        info = {"action_mask": masks, "size": sizes.copy(), "target_size": targets.copy()}
+        return rows.reshape(len(sizes), -1), info
+
+    def step_one(self, states: States, action: int) -> tuple[NDArray[np.int16], float, bool, bool, Info]:
+        grids, sizes, targets = states
+        per_step, per_line_removed, per_success = self.weights
+        observation, mask = np.empty(2 * self.max_size, np.int16), np.empty(self._action_count, np.int8)
+        size, target, reward, illegal = play_and_observe_first(
+            grids, sizes, targets, action, self.restrictions, per_step, per_line_removed, per_success,
+            observation, mask,
+        )  # fmt: skip
+        solved = size <= target
+        info = {
+            "action_mask": mask,
+            "size": size,
+            "target_size": target,
+            "is_success": solved,
+            "illegal_action": illegal,
+        }
+        return observation, reward, solved, False, info
+
+    def render(self, states: States, index: int, mode: str) -> str | NDArray[np.uint8]:
+        from knotgym import draw  # Pillow loads only for those who render
+
+        rows = diagram_of(states, index).to_array()
+        return draw.to_text(rows) if mode == "ansi" else draw.to_rgb(rows)
+
+
+def diagram_of(states: States, index: int) -> Diagram:
+    grids, sizes, _ = states
+    return Diagram._from_valid_rows(grids[index, ROWS, :, : sizes[index]])
+
+
+class KnotDiagramEnv(GameEnv):
+    def __init__(self, render_mode: str | None = None, **settings: Any) -> None:
+        """`settings` are the arguments of `KnotGame`."""
+        super().__init__(KnotGame(**settings), render_mode)
+
+    @property
+    def diagram(self) -> Diagram:
+        return diagram_of(self.states, 0)
+
+
+class KnotDiagramVectorEnv(GameVectorEnv):
+    def __init__(
+        self,
+        num_envs: int,
+        max_episode_steps: int | None = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        render_mode: str | None = None,
+        **settings: Any,
+    ) -> None:
+        """`settings` are the arguments of `KnotGame`."""
+        super().__init__(KnotGame(**settings), num_envs, max_episode_steps, autoreset_mode, render_mode)
+
+    @property
+    def diagrams(self) -> list[Diagram]:
+        return [diagram_of(self.states, index) for index in range(self.num_envs)]

@@ -1,0 +1,41 @@
+"""What every stored format shares: a name, a version, and writes that lose nothing."""
+
+import os
+import uuid
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+
+@contextmanager
+def atomic_write(path: str | Path) -> Iterator[BinaryIO]:
+    """Open a file that replaces `path` only once it is whole and on disk."""
+    path = Path(path)
+    if not path.parent.is_dir():
+        raise FileNotFoundError(f"cannot write {path}: there is no folder {path.parent}")
+    partial = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.partial")
+    try:
+        with partial.open("xb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def format_header(kind: str, version: int) -> dict[str, object]:
+    """The fields that open a stored file, such as a "certificate" or "weights"."""
+    return {"format": f"knotgym-{kind}", "version": version}
+
+
+def check_format(header: object, kind: str, version: int, source: object) -> None:
+    """Raise a ValueError unless `header` is a `format_header` of this kind, at `version` or earlier."""
+    if not isinstance(header, Mapping) or header.get("format") != f"knotgym-{kind}":
+        raise ValueError(f"{source} is not a knotgym {kind} file")
+    found = header.get("version")
+    if type(found) is not int or found < 1:
+        raise ValueError(f"{source} has no valid format version: {found!r}")
+    if found > version:
+        raise ValueError(f"{source} has {kind} format {found}, newer than this release's {version}: upgrade")

@@ -1,0 +1,1 @@
+"""Jitted mathematics on arrays: moves, scrambling, the search and invariants."""

@@ -1,0 +1,76 @@
+"""The one way in which this project compiles a function, and runs it on several cores."""
+
+import functools
+import hashlib
+import inspect
+import sys
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import platformdirs
+from numba.extending import is_jitted
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+@functools.cache
+def _source_digest(module_name: str) -> str:
+    """Hash a module's source together with that of every module whose kernels it can call."""
+    module = sys.modules[module_name]
+    callees = {value.__module__ for value in vars(module).values() if is_jitted(value)}
+    callees |= {
+        value.__name__
+        for value in vars(module).values()
+        if inspect.ismodule(value) and value.__name__.startswith("knotgym.")
+    }
+    parts = [inspect.getsource(module), *map(_source_digest, sorted(callees - {module_name}))]
+    return hashlib.sha256(f"{numba.config.BOUNDSCHECK}{parts}".encode()).hexdigest()[:16]
+
+
+def jit(function: Function, **options: Any) -> Function:
+    """Compile `function` on first use, release the GIL while it runs, and cache it on disk.
+
+    Numba's own cache misses an edit to a callee in another file, so the folder is named after
+    all the source involved.
+    """
+    kernel = numba.njit(nogil=True, error_model="numpy", **options)(function)
+    chosen = numba.config.CACHE_DIR
+    root = Path(chosen or platformdirs.user_cache_dir("knotgym"))
+    numba.config.CACHE_DIR = str(root / _source_digest(function.__module__))
+    try:
+        kernel.enable_caching()
+    except RuntimeError:
+        pass  # no folder is writable: compile in each process
+    finally:
+        numba.config.CACHE_DIR = chosen
+    return cast(Function, kernel)
+
+
+def jit_inline(function: Function) -> Function:
+    """`jit` for small functions of inner loops, where a call would cost more than the work."""
+    return jit(function, forceinline=True)
+
+
+def thread_count(threads: int | None) -> int:
+    """`threads`, or the cores that this process may use when it is None."""
+    if threads is not None and threads < 1:
+        raise ValueError(f"threads must be at least 1, not {threads}")
+    return threads or numba.config.NUMBA_NUM_THREADS
+
+
+def run_in_chunks(work: Callable[[slice], object], count: int, chunk: int, threads: int | None) -> None:
+    """Call `work` on consecutive slices of range(count), spread over threads.
+
+    Numba's `parallel=True` would kill forked children, and chunks let Ctrl-C through.
+    """
+    parts = [slice(start, start + chunk) for start in range(0, count, chunk)]
+    workers = min(thread_count(threads), len(parts))
+    if workers <= 1:
+        for part in parts:
+            work(part)
+        return
+    with ThreadPoolExecutor(workers) as pool:
+        list(pool.map(work, parts))

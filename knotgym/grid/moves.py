@@ -1,0 +1,156 @@
+"""Dynnikov's moves, each written once and free of allocation, so that CPU and CUDA code share them.
+
+Two array forms of a diagram are used throughout:
+
+- `rows`, integers [2, width]: `rows[X, r]` and `rows[O, r]` are the columns of row r's markers.
+  Entries past the diagram's size are PADDING.
+- `grid`, int32 [2, 2, capacity]: `grid[axis, marker, line]` is the position of a marker along a row or
+  a column. `grid[ROWS]` is `rows`, and `grid[COLUMNS]` holds the inverse permutations, so that one
+  routine serves both axes. The size travels beside it, and entries past the size mean nothing.
+
+Nothing here checks bounds or legality: ask `can_exchange` and `can_destabilise` first.
+"""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from knotgym.grid.jit import jit, jit_inline
+
+Grid: TypeAlias = NDArray[np.int32]
+Rows: TypeAlias = NDArray[np.signedinteger[Any]]
+
+ROWS, COLUMNS = 0, 1
+X, O = 0, 1
+PADDING = -1
+MIN_SIZE = 2
+
+
+@jit
+def new_grid(capacity: int) -> Grid:
+    return np.zeros((2, 2, capacity), np.int32)
+
+
+@jit_inline
+def ends(grid: Grid, axis: int, line: int) -> tuple[int, int]:
+    """The positions of a line's X and O."""
+    # Unsigned indices spare numba's test for counting from the end.
+    return grid[np.uintp(axis), X, np.uintp(line)], grid[np.uintp(axis), O, np.uintp(line)]
+
+
+@jit_inline
+def place(grid: Grid, axis: int, marker: int, line: int, position: int) -> None:
+    grid[np.uintp(axis), np.uintp(marker), np.uintp(line)] = position
+    grid[np.uintp(1 - axis), np.uintp(marker), np.uintp(position)] = line
+
+
+@jit
+def load(grid: Grid, rows: Rows, size: int) -> None:
+    for marker in range(2):
+        for row in range(size):
+            place(grid, ROWS, marker, row, rows[marker, row])
+
+
+@jit_inline
+def store(grid: Grid, size: int, rows: Rows) -> None:
+    """Write the diagram into `rows`, padded to their width."""
+    for marker in range(2):
+        for row in range(rows.shape[1]):
+            rows[marker, row] = PADDING
+        for row in range(size):
+            rows[marker, row] = grid[ROWS, marker, row]
+
+
+@jit_inline
+def following(line: int, size: int) -> int:
+    """The next line on the torus."""
+    return line + 1 if line + 1 < size else 0
+
+
+@jit_inline
+def share_an_end(x: int, o: int, other_x: int, other_o: int) -> bool:
+    return (x == other_o) | (o == other_x)
+
+
+@jit_inline
+def interleave(x: int, o: int, other_x: int, other_o: int) -> bool:
+    """Whether the ends of two parallel edges alternate. Edges that share an end do not."""
+    alternate = (x < other_x) ^ (x < other_o) ^ (o < other_x) ^ (o < other_o)
+    return alternate & (not share_an_end(x, o, other_x, other_o))
+
+
+@jit_inline
+def can_exchange(grid: Grid, axis: int, line: int, other: int, strict: bool) -> bool:
+    """Whether two neighbouring lines may swap. `strict` also refuses edges that share an end."""
+    x, o = ends(grid, axis, line)
+    other_x, other_o = ends(grid, axis, other)
+    return not (interleave(x, o, other_x, other_o) | (strict & share_an_end(x, o, other_x, other_o)))
+
+
+@jit_inline
+def exchange(grid: Grid, axis: int, line: int, other: int) -> None:
+    """Swap two neighbouring lines. The last and the first make the external exchange."""
+    x, o = ends(grid, axis, line)
+    other_x, other_o = ends(grid, axis, other)
+    place(grid, axis, X, line, other_x)
+    place(grid, axis, O, line, other_o)
+    place(grid, axis, X, other, x)
+    place(grid, axis, O, other, o)
+
+
+@jit
+def translate(grid: Grid, size: int, axis: int, shift: int) -> None:
+    """Move every line of `axis` on by `shift`, round the torus."""
+    shift %= size
+    for marker in range(2):
+        for across in range(size):
+            line = grid[1 - axis, marker, across] + shift
+            place(grid, axis, marker, line if line < size else line - size, across)
+
+
+@jit_inline
+def _insert_line(grid: Grid, size: int, axis: int, line: int) -> None:
+    for marker in range(2):
+        for later in range(size, line, -1):
+            grid[axis, marker, np.uintp(later)] = grid[axis, marker, np.uintp(later - 1)]
+        for across in range(size + 1):
+            grid[1 - axis, marker, across] += grid[1 - axis, marker, across] >= line
+
+
+@jit_inline
+def _remove_line(grid: Grid, size: int, axis: int, line: int) -> None:
+    for marker in range(2):
+        for later in range(line + 1, size):
+            grid[axis, marker, np.uintp(later - 1)] = grid[axis, marker, np.uintp(later)]
+        for across in range(size):
+            grid[1 - axis, marker, across] -= grid[1 - axis, marker, across] > line
+
+
+@jit
+def stabilise(grid: Grid, size: int, row: int, marker: int, south: int, east: int) -> None:
+    """Grow a row's marker into a 2×2 block of three; `south` and `east` (0 or 1) name the empty corner."""
+    column = grid[ROWS, marker, row]
+    new_row, new_column = row + 1 - south, column + 1 - east
+    _insert_line(grid, size, ROWS, new_row)
+    _insert_line(grid, size, COLUMNS, new_column)
+    place(grid, ROWS, marker, row + south, new_column)
+    place(grid, ROWS, marker, new_row, column + east)
+    place(grid, ROWS, 1 - marker, new_row, new_column)
+
+
+@jit_inline
+def can_destabilise(grid: Grid, size: int, axis: int, line: int, external: bool) -> bool:
+    """Whether a line's edge has length one; with `external`, across the border too."""
+    x, o = ends(grid, axis, line)
+    length = abs(x - o)
+    return (size > MIN_SIZE) & ((length == 1) | (external & (length == size - 1)))
+
+
+@jit
+def destabilise(grid: Grid, size: int, axis: int, line: int) -> None:
+    """Remove an edge of length one. The two lines that it joined merge where its X was."""
+    kept, dropped = ends(grid, axis, line)
+    place(grid, axis, X, grid[1 - axis, X, dropped], kept)
+    _remove_line(grid, size, axis, line)
+    _remove_line(grid, size, 1 - axis, dropped)

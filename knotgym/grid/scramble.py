@@ -1,0 +1,115 @@
+"""Random-policy rollouts: stabilise up to a size, then exchange.
+
+A `trace` receives the actions made, in order. Pass None to record nothing.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from knotgym.grid.actions import EXCHANGE, KINDS_PER_LINE, STABILISE, apply_action, line_action
+from knotgym.grid.jit import jit
+from knotgym.grid.moves import Grid, Rows, can_exchange, exchange, following, load, new_grid, store
+from knotgym.grid.rng import next_below
+from knotgym.grid.symmetry import load_random_image
+
+Trace = NDArray[np.int32] | None
+
+
+@jit
+def stabilise_randomly(grid: Grid, size: int, final_size: int, stream: np.uint64, trace: Trace) -> np.uint64:
+    for made in range(final_size - size):
+        stream, row = next_below(stream, size + made)
+        stream, corner = next_below(stream, KINDS_PER_LINE - STABILISE)
+        action = line_action(STABILISE + corner, row)
+        apply_action(grid, size + made, action)
+        if trace is not None:
+            trace[made] = action
+    return stream
+
+
+@jit
+def _has_exchange(grid: Grid, size: int, lines: int) -> bool:
+    for axis in range(2):
+        for line in range(lines):
+            if can_exchange(grid, axis, line, following(line, size), False):
+                return True
+    return False
+
+
+@jit
+def exchange_randomly(
+    grid: Grid, size: int, moves: int, external: bool, stream: np.uint64, trace: Trace
+) -> np.uint64:
+    """Make `moves` exchanges, each uniform among the legal ones, or none if none is legal."""
+    lines = size if external else size - 1
+    # An exchange can always be undone, so a walk that starts never gets stuck.
+    if not _has_exchange(grid, size, lines):
+        return stream
+    made = 0
+    while made < moves:
+        stream, choice = next_below(stream, 2 * lines)
+        line, axis = choice >> 1, choice & 1
+        other = following(line, size)
+        legal = can_exchange(grid, axis, line, other, False)
+        # A refused line swaps with itself: a branch here would be mispredicted half the time.
+        exchange(grid, axis, line, line + legal * (other - line))
+        if trace is not None:
+            trace[made] = line_action(EXCHANGE + axis, line)
+        made += legal
+    return stream
+
+
+@jit
+def rollout(
+    grid: Grid,
+    starts: Rows,
+    start_sizes: NDArray[np.int32],
+    min_size: int,
+    max_size: int,
+    moves: int,
+    external: bool,
+    symmetry: bool,
+    stream: np.uint64,
+    trace: Trace,
+) -> tuple[int, int]:
+    """Scramble one of `starts` [count, 2, width] into `grid`, and return its index and final size.
+
+    The final size is uniform from `min_size` (or the start's own, if larger) to `max_size`.
+    """
+    stream, choice = next_below(stream, len(starts))
+    start_size = start_sizes[choice]
+    smallest = max(min_size, start_size)
+    stream, extra = next_below(stream, max_size - smallest + 1)
+    size = smallest + extra
+    if symmetry:
+        stream = load_random_image(grid, starts[choice], start_size, stream)
+    else:
+        load(grid, starts[choice], start_size)
+    stream = stabilise_randomly(grid, start_size, size, stream, trace)
+    if trace is None:
+        exchange_randomly(grid, size, moves, external, stream, None)
+    else:
+        exchange_randomly(grid, size, moves, external, stream, trace[size - start_size :])
+    return choice, size
+
+
+@jit
+def rollouts(
+    starts: Rows,
+    start_sizes: NDArray[np.int32],
+    min_size: int,
+    moves: int,
+    external: bool,
+    symmetry: bool,
+    seeds: NDArray[np.uint64],
+    diagrams: Rows,
+    choices: NDArray[np.int64],
+) -> None:
+    """One `rollout` for each seed, into `diagrams` [len(seeds), 2, max_size] and `choices`."""
+    max_size = diagrams.shape[2]
+    grid = new_grid(max_size)
+    for index, seed in enumerate(seeds):
+        choices[index], size = rollout(
+            grid, starts, start_sizes, min_size, max_size, moves, external, symmetry, seed, None
+        )
+        store(grid, size, diagrams[index])

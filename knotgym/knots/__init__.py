@@ -1,0 +1,1 @@
+"""What users hold: diagrams, the knot table, samples, simplifications and certificates."""

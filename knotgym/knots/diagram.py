@@ -1,0 +1,133 @@
+"""The diagram that users hold."""
+
+from collections.abc import Iterable, Sequence
+from typing import SupportsIndex
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from knotgym.codes.planar import grid_to_pd
+from knotgym.grid.actions import ALL_MOVES, action_count, apply_action, fill_mask, is_legal
+from knotgym.grid.moves import COLUMNS, PADDING, ROWS, Grid, O, X, load, new_grid
+from knotgym.grid.validity import check_knot, checked_sizes
+from knotgym.knots.move import Move, restrictions_of
+from knotgym.knots.table import knot_index, table_rows
+
+
+class Diagram:
+    """A rectangular diagram of a knot: immutable, hashable and validated.
+
+    `x[r]` and `o[r]` are the columns of row r's X and O. Rows count from the top and columns from the
+    left, both from 0. Vertical edges cross over. The knot runs O→X along rows and X→O along columns.
+    """
+
+    __slots__ = ("_packed",)
+    _packed: bytes
+
+    def __init__(self, x: ArrayLike, o: ArrayLike) -> None:
+        xs, os = np.asarray(x), np.asarray(o)
+        for name, columns in (("x", xs), ("o", os)):
+            if columns.ndim != 1 or (columns.size and columns.dtype.kind not in "iu"):
+                raise ValueError(
+                    f"{name} must be a flat list of integers, not {columns.dtype} {columns.shape}"
+                )
+        if len(xs) != len(os):
+            raise ValueError(f"x has {len(xs)} rows, but o has {len(os)}")
+        rows = np.array([xs, os], np.int64)
+        check_knot(rows)
+        self._packed = rows.astype(np.int32).tobytes()
+
+    @classmethod
+    def _from_valid_rows(cls, rows: NDArray[np.integer]) -> "Diagram":
+        """For [2, size] arrays that our own kernels made."""
+        diagram = cls.__new__(cls)
+        diagram._packed = rows.astype(np.int32, copy=False).tobytes()
+        return diagram
+
+    @classmethod
+    def from_array(cls, array: ArrayLike) -> "Diagram":
+        """From one row of `sample` [2, width] or a flat observation; padding is dropped."""
+        rows = np.asarray(array)
+        if rows.ndim == 1 and rows.size % 2 == 0:
+            rows = rows.reshape(2, -1)
+        if rows.ndim != 2 or len(rows) != 2:
+            raise ValueError(f"expected an array [2, width] or [2 * width], not {list(rows.shape)}")
+        return cls(*rows[:, : np.count_nonzero((rows != PADDING).any(axis=0))])
+
+    @classmethod
+    def from_name(cls, name: str) -> "Diagram":
+        """The table's minimal diagram of a prime knot of up to 10 crossings, such as "8_19"."""
+        return cls._from_valid_rows(table_rows(knot_index(name)))
+
+    @property
+    def size(self) -> int:
+        return len(self._packed) // 8
+
+    @property
+    def x(self) -> tuple[int, ...]:
+        return tuple(self.to_array()[X].tolist())
+
+    @property
+    def o(self) -> tuple[int, ...]:
+        return tuple(self.to_array()[O].tolist())
+
+    def to_array(self) -> NDArray[np.int32]:
+        """A new array [2, size] of x and o."""
+        return np.frombuffer(self._packed, np.int32).reshape(2, -1).copy()
+
+    def _to_grid(self, room: int = 0) -> Grid:
+        grid = new_grid(self.size + room)
+        load(grid, self.to_array(), self.size)
+        return grid
+
+    def dual(self) -> "Diagram":
+        """The same knot, reversed, with rows and columns swapped."""
+        return self._from_valid_rows(self._to_grid()[COLUMNS])
+
+    def mirror(self) -> "Diagram":
+        """The mirror image, reflected left to right."""
+        return self._from_valid_rows(self.size - 1 - self.to_array())
+
+    def legal_moves(self, moves: str = "all") -> list[Move]:
+        mask = np.empty(action_count(self.size), np.int8)
+        fill_mask(self._to_grid(room=1), self.size, restrictions_of(moves), mask)
+        return [Move.from_action(action) for action in np.flatnonzero(mask).tolist()]
+
+    def apply(self, move: SupportsIndex) -> "Diagram":
+        """The diagram after a `Move` or an action number; a ValueError if it is illegal here."""
+        grid, action = self._to_grid(room=1), move.__index__()
+        if not (0 <= action < action_count(self.size) and is_legal(grid, self.size, action, ALL_MOVES)):
+            raise ValueError(f"{Move.from_action(action)} is not a legal move of this diagram")
+        return self._from_valid_rows(grid[ROWS, :, : apply_action(grid, self.size, action)])
+
+    def to_pd(self) -> list[list[int]]:
+        """The PD code of the diagram as drawn, with labels from 1 along the knot."""
+        return grid_to_pd(self.to_array()).tolist()
+
+    def __eq__(self, other: object) -> bool:
+        return self._packed == other._packed if isinstance(other, Diagram) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self._packed)
+
+    def __reduce__(self) -> tuple[type["Diagram"], tuple[Sequence[int], Sequence[int]]]:
+        return Diagram, (self.x, self.o)
+
+    def __repr__(self) -> str:
+        return f"Diagram(x={list(self.x)}, o={list(self.o)})"
+
+
+def stack(diagrams: Iterable[Diagram] | NDArray[np.integer]) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+    """Diagrams, or an array that should hold some, as valid padded rows [count, 2, width] and their sizes."""
+    if isinstance(diagrams, np.ndarray) and diagrams.dtype != object:
+        sizes = checked_sizes(diagrams)
+        return np.ascontiguousarray(diagrams, np.int32), sizes
+    diagrams = list(diagrams)
+    for diagram in diagrams:
+        if not isinstance(diagram, Diagram):
+            raise TypeError(f"expected a Diagram, not {type(diagram).__name__}; knotgym.parse reads codes")
+    sizes = np.array([diagram.size for diagram in diagrams], np.int32)
+    padded = np.full((len(sizes), 2, sizes.max(initial=0)), PADDING, np.int32)
+    for rows, diagram in zip(padded, diagrams, strict=True):
+        rows[:, : diagram.size] = diagram.to_array()
+    return padded, sizes
