@@ -1,0 +1,27 @@
+"""Counting a grid's crossings without listing them."""
+
+import numpy as np
+
+from knotgym.grid.jit import jit
+from knotgym.grid.moves import O, Rows, X
+
+
+@jit
+def count_crossings(rows: Rows) -> int:
+    """Sweep down the rows, with the columns that are under way in a Fenwick tree."""
+    size = rows.shape[1]
+    tree, under_way = np.zeros(size + 1, np.int32), np.zeros(size, np.int32)
+    crossings = 0
+    for row in range(size):
+        left, right = min(rows[X, row], rows[O, row]), max(rows[X, row], rows[O, row])
+        for bound, sign in ((np.int64(right), 1), (np.int64(left + 1), -1)):
+            while bound:
+                crossings += sign * tree[bound]
+                bound &= bound - 1
+        for column in (left, right):
+            under_way[column] ^= 1
+            node = column + 1
+            while node <= size:
+                tree[node] += 2 * under_way[column] - 1
+                node += node & -node
+    return crossings
