@@ -1,0 +1,82 @@
+"""The two knot models as jobs for the trainer."""
+
+import functools
+from typing import TypeVar
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from classifiers.job import Draw, Forward, Job
+from classifiers.knots.bilstm import BiLSTM
+from classifiers.knots.settings import BiLSTMSettings, StreamSettings, TransformerSettings
+from classifiers.knots.stream import sample_on
+from classifiers.knots.transformer import Transformer
+from knotgym.knots.sample import Scrambler
+
+AnySettings = TypeVar("AnySettings", bound=StreamSettings)
+
+VALIDATION_SIZE, VALIDATION_SEED = 35, 1_000_001
+_CELLS_PER_PASS = {"cpu": 2**17, "cuda": 2**22}
+
+
+def logits_in_chunks(model: Forward, diagrams: Tensor) -> Tensor:
+    """Run a model on diagrams of one size, few enough at a time to stay in the cache."""
+    chunk = max(1, _CELLS_PER_PASS[diagrams.device.type] // diagrams.shape[-1] ** 2)
+    return torch.cat([model(part) for part in diagrams.split(chunk)])
+
+
+class _StreamJob(Job[AnySettings]):
+    def batch(self, draw: Draw) -> tuple[Tensor, Tensor]:
+        settings, random = self.settings, np.random.default_rng(draw.seed)
+        smallest, largest = settings.sizes
+        if settings.curriculum:
+            largest = min(largest, smallest + 2 + round((largest - smallest) * draw.progress**2))
+        size = random.integers(smallest, largest, endpoint=True)
+        moves = round(np.expm1(random.uniform(*np.log1p(settings.moves))))
+        scrambler = Scrambler(None, int(size), moves, settings.external, settings.symmetry)
+        return sample_on(draw.device, scrambler, settings.batch_size, draw.seed)
+
+    @functools.cached_property
+    def validation_set(self) -> tuple[Tensor, Tensor]:
+        settings = self.settings
+        scrambler = Scrambler(None, VALIDATION_SIZE, settings.moves[1], settings.external, settings.symmetry)
+        return sample_on(torch.device("cpu"), scrambler, settings.validation_count, VALIDATION_SEED)
+
+    def validate(self, model: Forward, device: torch.device) -> dict[str, float]:
+        diagrams, labels = self.validation_set
+        logits = logits_in_chunks(model, diagrams.to(device)).cpu()
+        accuracy = (logits.argmax(1) == labels).double().mean()
+        return {"accuracy": accuracy.item(), "loss": nn.functional.cross_entropy(logits, labels).item()}
+
+    def learning_rate_factor(self, progress: float) -> float:
+        return min(1.0, 2 * (1 - progress)) if self.settings.decay else 1.0
+
+
+class BiLSTMJob(_StreamJob[BiLSTMSettings]):
+    name = "bilstm"
+    gpu_precision = "16-mixed"  # cuDNN's fastest LSTM, and Fabric scales the loss for it
+
+    def build_model(self) -> nn.Module:
+        return BiLSTM(self.settings.width, self.settings.dual)
+
+
+class TransformerJob(_StreamJob[TransformerSettings]):
+    name = "transformer"
+    gpu_precision = "32-true"  # the readout tells knots apart by small differences between determinants
+    max_gradient_norm = 1.0
+
+    def build_model(self) -> nn.Module:
+        return Transformer(self.settings.trees, self.settings.layers, self.settings.width)
+
+    def optimizers(self, model: nn.Module) -> list[torch.optim.Optimizer]:
+        """Muon for the matrices inside the attention layers, and Adam for the rest."""
+        matrices, others = [], []
+        for name, parameter in model.named_parameters():
+            is_matrix = ".layers." in name and name.endswith("weight") and parameter.ndim == 2
+            (matrices if is_matrix else others).append(parameter)
+        rate = self.settings.learning_rate
+        adam = torch.optim.Adam(others, rate, betas=(0.9, 0.99), fused=True)
+        if not matrices:
+            return [adam]
+        return [adam, torch.optim.Muon(matrices, rate, weight_decay=0.01, adjust_lr_fn="match_rms_adamw")]

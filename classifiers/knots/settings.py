@@ -1,0 +1,67 @@
+"""The settings of the two knot models."""
+
+from dataclasses import dataclass
+
+from classifiers.settings import Settings
+from knotgym.checks import check_integer
+from knotgym.knots.table import ARC_INDICES, PAPER_CLASSES
+
+LARGEST_SIZE = 1000  # memory grows with the square of a diagram's size, and time with the cube
+ATTENTION_HEAD_WIDTH = 16
+
+
+@dataclass(frozen=True, kw_only=True)
+class StreamSettings(Settings):
+    sizes: tuple[int, int] = (25, 30)
+    """The smallest and the largest diagrams. Each batch draws one size."""
+    moves: tuple[int, int] = (1000, 1000)
+    """The fewest and the most exchanges in a scramble. Each batch draws one number, log-uniformly."""
+    external: bool = True
+    """Scramble with external exchanges too."""
+    symmetry: bool = False
+    """Mirror, rotate, translate and reverse the starting diagrams at random."""
+    curriculum: bool = False
+    """Start with the smallest size, and let in larger ones as training goes on."""
+    decay: bool = True
+    """Lower the learning rate to zero over the second half of the schedule."""
+    validation_count: int = 10_000
+    """Fixed validation diagrams, of size 35 and scrambled with the most moves."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_integer(
+            "the smallest size", self.sizes[0], int(ARC_INDICES[:PAPER_CLASSES].max()), LARGEST_SIZE
+        )
+        check_integer("the largest size", self.sizes[1], self.sizes[0], LARGEST_SIZE)
+        check_integer("the fewest moves", self.moves[0], 0, 10**9)
+        check_integer("the most moves", self.moves[1], self.moves[0], 10**9)
+        check_integer("validation_count", self.validation_count, 1, 10**7)
+
+
+@dataclass(frozen=True, kw_only=True)
+class BiLSTMSettings(StreamSettings):
+    width: int
+    """Hidden units in each direction."""
+    dual: bool = False
+    """Read the dual diagram too: 4 numbers a row, as the authors' code does, and not the paper's 2."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_integer("width", self.width, 1, 8192)
+
+
+@dataclass(frozen=True, kw_only=True)
+class TransformerSettings(StreamSettings):
+    trees: int
+    """Spanning-tree heads."""
+    layers: int
+    """Layers of softmax attention and message passing."""
+    width: int = 64
+    """The width of those layers: a multiple of 16."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not check_integer("trees", self.trees, 0, 256) + check_integer("layers", self.layers, 0, 256):
+            raise ValueError("trees and layers cannot both be 0")
+        if check_integer("width", self.width, 1, 8192) % ATTENTION_HEAD_WIDTH:
+            raise ValueError(f"width must be a multiple of {ATTENTION_HEAD_WIDTH}, not {self.width}")

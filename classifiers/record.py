@@ -1,0 +1,65 @@
+"""A run's metrics: as JSON, as TensorBoard logs and as a learning curve."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+
+from matplotlib.figure import Figure
+from torch.utils.tensorboard import SummaryWriter
+
+from knotgym.files import atomic_write, check_format, format_header
+
+METRICS_FILE, METRICS_VERSION = "metrics.json", 1
+
+Metrics = dict[str, float]
+
+
+class Record:
+    """Appends validations to `history`, and keeps the folder's files in step with it."""
+
+    def __init__(self, folder: Path, history: list[Metrics]) -> None:
+        self.folder, self.history = folder, history
+        for leftover in folder.glob(".*.partial"):  # from a run that was killed while it wrote
+            leftover.unlink()
+        self.board = SummaryWriter(
+            folder / "tensorboard", purge_step=history[-1]["step"] + 1 if history else 0
+        )
+
+    def add(self, metrics: Metrics) -> None:
+        self.history.append(metrics)
+        for name in metrics.keys() - {"step"}:
+            self.board.add_scalar(name, metrics[name], metrics["step"])
+        self.board.flush()
+        document = {**format_header("metrics", METRICS_VERSION), "history": self.history}
+        with atomic_write(self.folder / METRICS_FILE) as file:
+            file.write(json.dumps(document, indent=1).encode())
+
+    def close(self) -> None:
+        self.board.close()
+        if self.history:
+            learning_curves({self.folder.name: self.history}).savefig(self.folder / "learning-curve.png")
+
+
+def read_history(folder: Path) -> list[Metrics]:
+    path = folder / METRICS_FILE
+    try:
+        document = json.loads(path.read_bytes())
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"{path} is truncated, or is not a knotgym metrics file ({error})") from None
+    check_format(document, "metrics", METRICS_VERSION, path)
+    return document["history"]
+
+
+def learning_curves(histories: Mapping[str, list[Metrics]]) -> Figure:
+    figure = Figure(figsize=(10, 3.6), layout="constrained")
+    for axes, kind in zip(figure.subplots(1, 2), ("accuracy", "loss"), strict=True):
+        for run, history in histories.items():
+            for name in (name for name in history[-1] if name.endswith(kind)):
+                label = f"{run}: {'validation ' * (name == kind)}{name.replace('_', ' ')}"
+                steps, values = zip(*((point["step"], point[name]) for point in history), strict=True)
+                axes.plot(steps, values, ".-", label=label)
+        axes.set(xlabel="step", ylabel=kind)
+        axes.set_ylim(bottom=0)
+        axes.grid(alpha=0.3)
+        axes.legend(fontsize="small")
+    return figure
