@@ -58,7 +58,7 @@ class Game(ABC):
 
 
 def one_for_each(name: str, value: Any, count: int) -> list[Any]:
-    """An option as a list with an entry for each env. Anything but a list, tuple or array is shared by all."""
+    """An option as a list with an entry for each env. What is not a list, tuple or array is shared."""
     if not isinstance(value, list | tuple | np.ndarray):
         return [value] * count
     if len(value) != count:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from knotgym.grid.moves import MIN_SIZE
 from knotgym.knots.diagram import Diagram, stack
-from knotgym.knots.sample import Knots, Scrambler, Size
+from knotgym.knots.sample import Knots, Scrambler, Size, labels_of
 from knotgym.knots.table import ARC_INDICES
 
 # Given uint64 seeds [count], a generator returns diagrams (a list of `Diagram`, or integers
@@ -16,19 +16,28 @@ from knotgym.knots.table import ARC_INDICES
 # Start i must depend on seed i alone.
 Generator: TypeAlias = Callable[[NDArray[np.uint64]], tuple[Sequence[Diagram] | NDArray[Any], Any]]
 
+DEFAULT_LARGEST = 30
+
 
 class ScrambledKnots:
-    """Table knots scrambled as by `knotgym.sample`, each with its arc index as the target."""
+    """Table knots scrambled as by `knotgym.sample`, each with its arc index as the target.
+
+    Sizes run by default from one above the largest arc index to `max_size`: the small starts are what
+    a learning agent solves first.
+    """
 
     def __init__(
         self,
         knots: Knots = "0_1",
-        size: Size = (25, 30),
+        size: Size | None = None,
         moves: int = 1000,
         *,
         external: bool = True,
         symmetry: bool = False,
+        max_size: int = DEFAULT_LARGEST,
     ) -> None:
+        if size is None:
+            size = min(int(ARC_INDICES[labels_of(knots)].max()) + 1, max_size), max_size
         self.scrambler = Scrambler(knots, size, moves, external, symmetry)
         self.max_size = self.scrambler.max_size
 

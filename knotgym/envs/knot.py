@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from knotgym.checks import check_integer
 from knotgym.envs.game import Game, Info, States, one_for_each
-from knotgym.envs.generators import Generator, ScrambledKnots
+from knotgym.envs.generators import DEFAULT_LARGEST, Generator, ScrambledKnots
 from knotgym.envs.single import GameEnv
 from knotgym.envs.vector import Flags, GameVectorEnv
 from knotgym.grid.actions import INTERNAL, action_count
@@ -52,9 +52,8 @@ class KnotGame(Game):
     def _checked_generator(self, generator: Generator | Mapping[str, Any]) -> Generator:
         if isinstance(generator, Mapping):
             # The defaults fit the env: within its size, and undone by its own moves.
-            size = min(25, self.max_size), min(30, self.max_size)
-            defaults: dict[str, Any] = {"size": size, "external": not self.restrictions & INTERNAL}
-            generator = ScrambledKnots(**{**defaults, **generator})
+            largest, external = min(DEFAULT_LARGEST, self.max_size), not self.restrictions & INTERNAL
+            generator = ScrambledKnots(**{"max_size": largest, "external": external, **generator})
         if not callable(generator):
             raise ValueError(f"generator must be a callable or a dict of settings, not {generator!r}")
         self._check_fits(getattr(generator, "max_size", MIN_SIZE))

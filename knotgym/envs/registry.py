@@ -17,7 +17,7 @@ def _register(env_id: str, entry_point: str, max_episode_steps: int, **kwargs: o
 
 
 def register_environments() -> None:
-    _register("KnotDiagram-v0", "knot:KnotDiagram", 1000)
+    _register("KnotDiagram-v0", "knot:KnotDiagram", 200)
     for tier in ("easy", "medium", "hard"):
         _register(f"Unknot{tier.title()}-v0", "tiers:Unknot", 1000, tier=tier)
     _register("WordCombinatorics-v0", "word:WordCombinatorics", 100)

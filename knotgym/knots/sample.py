@@ -18,14 +18,18 @@ Knots = str | Sequence[str] | None
 Size = int | Sequence[int]
 
 
+def labels_of(knots: Knots) -> NDArray[np.int64]:
+    names = KNOT_NAMES[:PAPER_CLASSES] if knots is None else [knots] if isinstance(knots, str) else knots
+    if not len(names):
+        raise ValueError("knots is empty: name at least one")
+    return np.array([knot_index(name) for name in names], np.int64)
+
+
 class Scrambler:
     """The checked settings of `sample`, which turn seeds into diagrams."""
 
     def __init__(self, knots: Knots, size: Size, moves: int, external: bool, symmetry: bool) -> None:
-        names = KNOT_NAMES[:PAPER_CLASSES] if knots is None else [knots] if isinstance(knots, str) else knots
-        self.labels = np.array([knot_index(name) for name in names], np.int64)
-        if not len(self.labels):
-            raise ValueError("knots is empty: name at least one")
+        self.labels = labels_of(knots)
         bounds = size if isinstance(size, Sequence) and len(size) == 2 else (size, size)
         self.min_size = check_integer("size", bounds[0], 2, MAX_SIZE)
         self.max_size = check_integer("the largest size", bounds[1], self.min_size, MAX_SIZE)
