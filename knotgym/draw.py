@@ -51,7 +51,7 @@ def _strokes(rows: Rows) -> Iterator[Stroke]:
     across, down = _edges(rows)
     size = len(across)
     marked = size <= _LARGEST_MARKED
-    width = 0.2 if marked else 0.34
+    width = 0.18 if marked else 0.34
     ruling = [line - 0.5 for line in range(size + 1)] if marked else []
     for x in ruling:
         yield Stroke(x, -0.5, x, size - 0.5, 0.035, _RULING)
@@ -60,7 +60,7 @@ def _strokes(rows: Rows) -> Iterator[Stroke]:
     # A blank band under each column cuts the gaps at all of its crossings at once.
     for column, (top, bottom) in enumerate(down):
         if bottom - top > 1:
-            yield Stroke(column, top + 0.7, column, bottom - 0.7, width + 0.36, _PAPER)
+            yield Stroke(column, top + 0.7, column, bottom - 0.7, width + 0.28, _PAPER)
     for y in ruling:
         yield Stroke(-0.5, y, size - 0.5, y, 0.035, _RULING)
     for column, (top, bottom) in enumerate(down):
@@ -156,6 +156,16 @@ def to_svg(rows: Rows, pixels: int | None = None) -> str:
     )
 
 
+def save(rows: Rows, path: str | Path, *, pixels: int | None = None, overwrite: bool = False) -> None:
+    """Write a PNG or an SVG, as the name's ending says."""
+    ending = Path(path).suffix.lower()
+    if ending not in (".png", ".svg"):
+        raise ValueError(f"cannot write {path}: a picture's name ends in .png or .svg")
+    check_output(path, overwrite)
+    with atomic_write(path) as file:
+        file.write(to_png(rows, pixels) if ending == ".png" else to_svg(rows, pixels).encode())
+
+
 def _captioned(picture: Image.Image, caption: str) -> Image.Image:
     band = picture.width // 14
     image = Image.new("RGB", (picture.width, picture.height + band), _PAPER)
@@ -174,7 +184,7 @@ def save_gif(
     milliseconds: int = 120,
     overwrite: bool = False,
 ) -> None:
-    """Write a looping animation that rests on its first and last frames. By default a caption gives the size."""
+    """Write a loop that rests on its first and last frames. By default each caption gives the size."""
     check_output(path, overwrite)
     diagrams = [_unpadded(rows) for rows in frames]
     if not diagrams:

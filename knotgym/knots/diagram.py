@@ -1,13 +1,16 @@
 """The diagram that users hold."""
 
 from collections.abc import Iterable, Sequence
-from typing import SupportsIndex
+from pathlib import Path
+from typing import Any, SupportsIndex
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from knotgym.codes.planar import grid_to_pd
+from knotgym.codes.text import Code, Kind, read_code
 from knotgym.grid.actions import ALL_MOVES, action_count, apply_action, fill_mask, is_legal
+from knotgym.grid.invariants import alexander
 from knotgym.grid.moves import COLUMNS, PADDING, ROWS, Grid, O, X, load, new_grid
 from knotgym.grid.validity import check_knot, checked_sizes
 from knotgym.knots.move import Move, restrictions_of
@@ -59,6 +62,32 @@ class Diagram:
         """The table's minimal diagram of a prime knot of up to 10 crossings, such as "8_19"."""
         return cls._from_valid_rows(table_rows(knot_index(name)))
 
+    @classmethod
+    def from_pd(cls, code: Any) -> "Diagram":
+        """From a PD code: nested lists, an array [crossings, 4], text, or a link of SnapPy's or Regina's."""
+        return _redraw("pd", code)
+
+    @classmethod
+    def from_dt(cls, code: Any) -> "Diagram":
+        """From a Dowker–Thistlethwaite code such as [4, 6, 2], which fixes a knot only up to mirror image.
+
+        A connected sum is refused if its code could be two knots that are not mirror images.
+        """
+        return _redraw("dt", code)
+
+    @classmethod
+    def from_gauss(cls, code: Any, signs: Sequence[int] | None = None) -> "Diagram":
+        """From a Gauss code such as [1, -2, 3, -1, 2, -3], where a positive entry passes over.
+
+        `signs`, 1 or -1 for each crossing in ascending order, fix the chirality. Without them, see `from_dt`.
+        """
+        return _redraw("gauss", code, signs)
+
+    @classmethod
+    def from_braid(cls, word: Any, strands: int | None = None) -> "Diagram":
+        """The closure of a braid word such as [1, -2, 1, -2]. [1, 1, 1] is the right-handed trefoil."""
+        return _redraw("braid", word, strands)
+
     @property
     def size(self) -> int:
         return len(self._packed) // 8
@@ -104,6 +133,22 @@ class Diagram:
         """The PD code of the diagram as drawn, with labels from 1 along the knot."""
         return grid_to_pd(self.to_array()).tolist()
 
+    def alexander(self) -> tuple[int, ...]:
+        """The Alexander polynomial's exact coefficients: symmetric, and summing to 1."""
+        return alexander(self.to_array())
+
+    def draw(self, path: str | Path, *, pixels: int | None = None, overwrite: bool = False) -> None:
+        """Write a picture to a .png or .svg file."""
+        from knotgym import draw  # Pillow loads only for those who draw
+
+        draw.save(self.to_array(), path, pixels=pixels, overwrite=overwrite)
+
+    def _repr_png_(self) -> bytes:
+        """Jupyter shows this."""
+        from knotgym import draw
+
+        return draw.to_png(self.to_array())
+
     def __eq__(self, other: object) -> bool:
         return self._packed == other._packed if isinstance(other, Diagram) else NotImplemented
 
@@ -115,6 +160,13 @@ class Diagram:
 
     def __repr__(self) -> str:
         return f"Diagram(x={list(self.x)}, o={list(self.o)})"
+
+
+def _redraw(kind: Kind, code: Any, extra: Any = None) -> Diagram:
+    from knotgym.knots.parse import redraw  # which builds on Diagram
+
+    read = read_code(code, kind)
+    return redraw(read if extra is None else Code(kind, read.value, extra))
 
 
 def stack(diagrams: Iterable[Diagram] | NDArray[np.integer]) -> tuple[NDArray[np.int32], NDArray[np.int32]]:

@@ -1,0 +1,193 @@
+"""Stream a file of codes: one on each line, JSON Lines, or a table with a header. Its content says which."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from knotgym.codes.columns import Choice, choose_columns, no_column_message
+from knotgym.codes.text import Code, Kind, read_code
+from knotgym.spreadsheet import (
+    MAX_LINE,
+    MAX_TITLE_LINES,
+    Header,
+    as_header,
+    column_key,
+    fitted,
+    open_lines,
+    read_records,
+)
+
+_OBJECT = re.compile(r'\{\s*"')
+_NEW_CODE = re.compile(r'[\[({]\s*[\[({"]|(pd|dt|gauss|braid)\b|[0-9]+_', re.IGNORECASE)
+_MARKER = re.compile(r"([xo])\s*[=:]", re.IGNORECASE)
+_NAMED_CODE = re.compile(
+    r'"?([\w .-]{1,80}?)"? *[\t,;|] *(?="?(?:[\[({]|(?:pd|dt|gauss|braid)\b))', re.IGNORECASE
+)
+_UNKNOWN_HEADER = re.compile(r"[\t,;| \"]*[^\W\d][^\[\]{}=:]{0,2000}")
+
+
+class Entry(NamedTuple):
+    """One row of a file."""
+
+    line: int
+    name: str | None
+    code: Any  # text, or lists from JSON
+    kind: Kind | None = None
+    fault: str | None = None  # why the row holds no code
+
+    def read(self) -> Code:
+        if self.fault:
+            raise ValueError(self.fault)
+        return read_code(self.code, self.kind)
+
+
+def read_codes(path: str | Path, column: str | None = None, kind: Kind | None = None) -> Iterator[Entry]:
+    """The entries of a file, or of standard input for "-". A bad row raises only when it is `read`.
+
+    Args:
+        column: The table's column or the JSON key to read; by default the best known one.
+        kind: The kind of the codes that have no label; by default what the column's name says.
+    """
+    with open_lines(path, errors="replace") as lines:
+        opening: list[str] = []
+        for line in lines:
+            opening.append(line)
+            if "\0" in line:
+                raise ValueError(f"{path} is not a text file: save a spreadsheet as CSV")
+            text = line.strip()
+            if len(opening) > MAX_TITLE_LINES or _OBJECT.match(text) or _is_code(text, kind, column):
+                break
+            if header := _header(text, column):
+                yield from _table_entries(lines, header, len(opening), column, kind)
+                return
+        if unknown := _unknown_header(opening, column, kind):
+            raise ValueError(no_column_message(unknown.columns, column))
+        for number, text in _whole_codes(chain(opening, lines)):
+            yield _line_entry(number, text, column, kind)
+
+
+def _open_brackets(text: str) -> int:
+    return sum(map(text.count, "[({")) - sum(map(text.count, "])}"))
+
+
+def _is_code(text: str, kind: Kind | None, column: str | None) -> bool:
+    """Whether a line shows that no header follows. A bare word may be a knot's name or a title."""
+    try:
+        return column is None and read_code(text, kind).kind != "name"
+    except ValueError:
+        return False
+
+
+def _header(text: str, column: str | None) -> Header | None:
+    if _open_brackets(text) or text.endswith(":"):
+        return None  # a code that goes on below, as after "PD["
+    return as_header(text, lambda columns: choose_columns(tuple(columns), column) is not None)
+
+
+def _unknown_header(opening: list[str], column: str | None, kind: Kind | None) -> Header | None:
+    """The widest line of words that stands above other rows, if the opening has shown no code."""
+    texts = [line.strip() for line in opening if line.strip() and not line.startswith("#")]
+    if not texts or _OBJECT.match(texts[-1]) or _is_code(texts[-1], kind, column):
+        return None
+    least = 2 if column is None else 1
+    headers = (
+        as_header(text, lambda columns: sum(map(bool, columns)) >= least)
+        for text in texts[:-1]
+        if _UNKNOWN_HEADER.fullmatch(text)
+    )
+    return max(filter(None, headers), key=lambda header: sum(map(bool, header.columns)), default=None)
+
+
+def _entry(line: int, cells: list[Any], choice: Choice, kind: Kind | None) -> Entry:
+    name = None if choice.name is None else cells[choice.name]
+    name = str(name).strip() or None if isinstance(name, str | int | float) else None
+    codes = [cells[place] for place in choice.code]
+    code = codes[0] if len(codes) == 1 else codes
+    if len(codes) == 2 and all(isinstance(columns, str) for columns in codes):
+        code = f"x = {codes[0]}; o = {codes[1]}"
+    return Entry(line, name, "" if code is None else code, kind or choice.kind)
+
+
+def _table_entries(
+    lines: Iterable[str], header: Header, header_line: int, column: str | None, kind: Kind | None
+) -> Iterator[Entry]:
+    choice = choose_columns(tuple(header.columns), column)
+    assert choice is not None
+    place = choice.code[0]
+    for line, cells, fault in read_records(lines, header, header_line, spaced=True):
+        if len(cells) > len(header.columns):
+            cells = [",".join(cells)] if len(header.columns) == 1 else _rejoined(cells)
+        try:
+            if fault:
+                raise ValueError(fault)
+            cells = fitted(cells, header)
+        except ValueError as error:
+            if not (cells and cells[0].startswith("#")):
+                yield Entry(line, None, "", fault=str(error))
+            continue
+        repeats_header = len(cells[place]) < 80 and column_key(cells[place]) == header.columns[place]
+        is_comment = cells[0].startswith("#") and not any(cells[1:])
+        if not (is_comment or (repeats_header and not cells[place].endswith("]"))):
+            yield _entry(line, cells, choice, kind)
+
+
+def _rejoined(cells: list[str]) -> list[str]:
+    """Put together a code in brackets that was typed without quotation marks."""
+    groups: list[list[str]] = []
+    depth = 0
+    for cell in cells:
+        if depth <= 0:
+            depth = 0
+            groups.append([])
+        groups[-1].append(cell)
+        depth += _open_brackets(cell)
+    return [",".join(group) for group in groups]
+
+
+def _whole_codes(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
+    """Number the lines, and join those of a wrapped code. If one is cut off, the lines after it stay apart."""
+    held: list[tuple[int, str]] = []
+    depth = length = 0
+    markers = ""  # "x" or "o" while a grid still lacks its other line
+    for number, line in enumerate(lines, 1):
+        text = line.strip()
+        if not text.strip('\t ,;"') or text.startswith("#"):
+            continue
+        marker = _MARKER.match(text)
+        if length > MAX_LINE or (held and (_NEW_CODE.match(text) or (depth <= 0 and not marker))):
+            yield from held
+            held, depth, length, markers = [], 0, 0, ""
+        held.append((number, text if len(line) <= MAX_LINE else line))
+        depth, length = depth + _open_brackets(text), length + len(text)
+        if marker or markers:
+            markers += "".join(_MARKER.findall(text))
+        if depth <= 0 and len(markers) != 1:
+            yield held[0][0], "\n".join(part for _, part in held)
+            held, depth, length, markers = [], 0, 0, ""
+    yield from held
+
+
+def _line_entry(line: int, text: str, column: str | None, kind: Kind | None) -> Entry:
+    if len(text) > MAX_LINE:
+        return Entry(line, None, text, kind)  # which `read` refuses
+    if re.match(r'\[\s*\{\s*"', text):
+        return Entry(line, None, "", fault="this is a JSON array: put each object on a line of its own")
+    if not _OBJECT.match(text):
+        named = _NAMED_CODE.match(text)
+        return Entry(line, named[1], text[named.end() :], kind) if named else Entry(line, None, text, kind)
+    try:
+        record = json.loads(text.rstrip(","))
+        keys = [column_key(key) for key in record]
+        choice = choose_columns(tuple(keys), column)
+        if choice is None:
+            raise ValueError(no_column_message(keys, column))
+    except json.JSONDecodeError as error:
+        return Entry(line, None, "", fault=f"not valid JSON: {error.msg} at character {error.pos + 1}")
+    except RecursionError:
+        return Entry(line, None, "", fault="the JSON is nested too deeply")
+    except ValueError as error:
+        return Entry(line, None, "", fault=str(error))
+    return _entry(line, list(record.values()), choice, kind)

@@ -1,0 +1,124 @@
+"""Tell which kind of code a text or a list holds, however it was typed, printed or pasted."""
+
+import re
+import reprlib
+import unicodedata
+from typing import Any, Literal, NamedTuple, get_args
+
+from knotgym.codes.integers import is_list, read_nested
+from knotgym.codes.notations import read_braid, read_dt, read_gauss, read_grid, read_pd
+from knotgym.spreadsheet import MAX_LINE
+
+Kind = Literal["pd", "dt", "gauss", "braid", "grid", "name"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+
+_LABEL = re.compile(
+    r"(?:(?P<pd>pd|planar ?diagram)|(?P<dt>dt|dowker(?:[ -]thistlethwaite)?)"
+    r"|(?P<gauss>(?:(?:signed|extended|oriented) )?gauss)|(?P<braid>braid|br)|(?P<grid>grid))"
+    r"(?:[ _-]?(?:code|notation|word))?(?![a-z_]) ?[:=]? ?",
+    re.IGNORECASE,
+)
+# Notations that no other kind shares, so that they need no label.
+_OPENING = re.compile(
+    r"[\[({ ]{0,6}(?:(?P<grid>diagram ?\(|[\"']?[xo][\"']? ?[=:])|(?P<pd>x[pm]?_? ?[\[({0-9])"
+    r"|(?P<gauss>[ou] ?[0-9])|(?P<braid>(?:\\?sigma|σ|s)_?\{?[0-9]))",
+    re.IGNORECASE,
+)
+_NAME = re.compile(r"[a-z][\w -]{0,30}|[0-9]{1,3}[a-z_.][\w.]{0,12}", re.IGNORECASE)
+_DECORATED_NAME = re.compile(r"knot ?[\[(] ?(\d+), ?(\d+) ?[\])]|\{?(\d+)\}?_\{?(\d+)\}?", re.IGNORECASE)
+_NUMPY_WORDS = re.compile(r"(?:np\.)?u?int[0-9]{1,2}\((-?[0-9]+)\)|(?:np\.)?array|, ?dtype=[\w.]+")
+_SCRIPTS = {"_": re.compile("[₀-₉]+"), "^": re.compile("[⁺⁻⁰¹²³⁴-⁹]+")}
+_READERS = {"pd": read_pd, "dt": read_dt, "gauss": read_gauss, "braid": read_braid, "grid": read_grid}
+
+
+class Code(NamedTuple):
+    kind: Kind
+    value: Any  # nested integers, not yet checked; or a name
+    extra: Any = None  # a Gauss code's crossing signs, or a braid's number of strands
+
+    @property
+    def is_chiral(self) -> bool:
+        """Whether the code tells the knot from its mirror image."""
+        return not (self.kind == "dt" or (self.kind == "gauss" and self.extra is None))
+
+
+def _plain_character(character: str) -> str:
+    if unicodedata.category(character) == "Cf":
+        return ""  # invisible, like a byte-order mark or a zero-width space
+    plain = unicodedata.normalize("NFKC", character)
+    if len(plain) > 1:
+        return character
+    if plain == "−" or unicodedata.category(plain) == "Pd":
+        return "-"
+    return {"“": '"', "”": '"', "‘": "'", "’": "'", "⟨": "[", "⟩": "]"}.get(plain, plain)
+
+
+def _tidy(text: str) -> str:
+    """Undo what PDFs, LaTeX, Mathematica and quoting do to a code. Line ends stay."""
+    if not text.isascii():
+        for mark, script in _SCRIPTS.items():
+            text = script.sub(rf"{mark}\g<0>", text)
+        text = text.translate({ord(character): _plain_character(character) for character in set(text)})
+    if "\\" in text:
+        text = re.sub(r"\\\r?\n|\\(?=[{},])", "", text)
+    return text.strip().lstrip("\"'`$ ").rstrip("\"'`$.,; \t")
+
+
+def read_code(code: Any, kind: Kind | None = None) -> Code:
+    """Split text, or nested lists, into a kind and its numbers. `kind` spares the code a label."""
+    if kind is not None and kind not in KINDS:
+        raise ValueError(f"kind must be one of {', '.join(KINDS)}, not {kind!r}")
+    if not isinstance(code, str):
+        return Code(kind or _kind_by_shape(code), code)
+    if len(code) > MAX_LINE:
+        raise ValueError(f"the code is too long: the limit is {MAX_LINE:,} characters")
+    lines = _tidy(code)
+    if "\n" in lines and re.fullmatch(r"[0-9\s,;]+", lines) and kind in (None, "pd", "grid"):
+        lines = "".join(f"[{line}]" for line in lines.splitlines() if line.strip())
+    text = " ".join(lines.split())
+    if not text:
+        raise ValueError("the code is empty; the unknot's PD code is []")
+    if "int" in text or "array" in text:
+        text = _NUMPY_WORDS.sub(r"\1", text)
+    for _ in range(2):  # as in "PD: PD[X[...]]"
+        if label := _LABEL.match(text):
+            kind, text = _agreed(kind, label), text[label.end() :]
+            if not text:
+                raise ValueError(f"the code is missing after {label[0].strip()!r}")
+    if kind is None and (opening := _OPENING.match(text)):
+        kind = _agreed(kind, opening)
+    if kind in (None, "name") and (parts := _DECORATED_NAME.fullmatch(text[:40])):
+        return Code("name", "_".join(filter(None, parts.groups())))
+    if kind == "name" or (kind is None and _NAME.fullmatch(text)):
+        return Code("name", text[:40])
+    if kind is not None:
+        return Code(kind, *_READERS[kind](text))
+    nested = read_nested(text)
+    return Code(_kind_by_shape(nested), nested)
+
+
+def _agreed(kind: Kind | None, label: re.Match[str]) -> Kind:
+    found = next(known for known in KINDS if known == label.lastgroup)
+    if kind not in (None, found):
+        raise ValueError(f"expected a {kind} code, but this one is labelled as {found}")
+    return found
+
+
+def _kind_by_shape(code: Any) -> Kind:
+    if not is_list(code) or not len(code):
+        return "pd"
+    if not any(map(is_list, code)):
+        shown = reprlib.repr(list(code[:7]))
+        raise ValueError(
+            f"{shown} is ambiguous: a flat list could be a DT code, a braid word or a Gauss code. "
+            f'Say which, as in "DT: {shown}", "braid: {shown}" or "Gauss: {shown}"'
+        )
+    if not all(map(is_list, code)):
+        return "pd"
+    if len(code) != 2:
+        return "grid" if len(code) > 2 and set(map(len, code)) == {2} else "pd"
+    # Two crossings that share all four edges make a link, so two permutations of 4 can only be a grid.
+    if 4 in map(len, code):
+        first, second = (sorted(map(str, row)) if len(row) == 4 else None for row in code)
+        return "grid" if first == second and first in (list("0123"), list("1234")) else "pd"
+    return "grid"
