@@ -38,7 +38,7 @@ def braid_to_pd(word: Any, strands: int | None = None) -> NDArray[np.int64]:
     if len(used) < strands - 1:
         unused = next(generator for generator in range(1, strands) if generator not in used)
         raise ValueError(
-            f"the braid has {strands} strands but never uses generator {unused}, so it closes to a split link, "
-            "not a knot"
+            f"the braid has {strands} strands but never uses generator {unused}, "
+            "so it closes to a split link, not a knot"
         )
     return _close(letters, strands)

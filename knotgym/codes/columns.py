@@ -59,4 +59,4 @@ def no_column_message(columns: list[str], wanted: str | None) -> str:
     listed = ", ".join(repr(column[:30]) for column in columns[:12] if column)
     if wanted is not None:
         return f"there is no column called {wanted!r}, only {listed}"
-    return f"none of {listed} is a known column of codes: call one pd, dt, gauss, braid or code, or give --column"
+    return f"found no column of codes among {listed}: call it pd, dt, gauss, braid or code, or give --column"

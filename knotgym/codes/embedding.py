@@ -5,7 +5,7 @@ pass p, and `over[p]` says whether p is on top. Edge p leads into pass p.
 
 The method is Dehn's. Smooth every crossing so that one simple closed curve is left. Each crossing is then a
 chord of that curve, inside or outside it, and chords that interleave must lie on opposite sides. A chord's
-side gives its crossing's sign. Each group of interleaving chords is one summand, and can be turned over alone.
+side gives its crossing's sign. Each group of interleaving chords is a summand, and can be flipped alone.
 """
 
 import numpy as np
@@ -60,7 +60,7 @@ def _smooth(partner: Integers) -> tuple[Integers, Flags]:
 def _assign_sides(tour: Integers, partner: Integers, sides: Integers) -> bool:
     """Unite the claims 2 * chord + side that must hold together; False if no planar layout exists.
 
-    A chord is named by the pass that enters it. Open chords form a stack of runs, each known to be on one side.
+    A chord is named by the pass that enters it. Open chords form a stack of runs, each all on one side.
     """
     passes = len(tour)
     top, bottom = np.empty(passes, np.int64), np.empty(passes, np.int64)  # of each run

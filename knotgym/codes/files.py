@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from knotgym.codes.columns import Choice, choose_columns, no_column_message
+from knotgym.codes.joining import open_brackets, rejoined_cells, whole_codes
 from knotgym.codes.text import Code, Kind, read_code
 from knotgym.spreadsheet import (
     MAX_LINE,
@@ -21,8 +22,6 @@ from knotgym.spreadsheet import (
 )
 
 _OBJECT = re.compile(r'\{\s*"')
-_NEW_CODE = re.compile(r'[\[({]\s*[\[({"]|(pd|dt|gauss|braid)\b|[0-9]+_', re.IGNORECASE)
-_MARKER = re.compile(r"([xo])\s*[=:]", re.IGNORECASE)
 _NAMED_CODE = re.compile(
     r'"?([\w .-]{1,80}?)"? *[\t,;|] *(?="?(?:[\[({]|(?:pd|dt|gauss|braid)\b))', re.IGNORECASE
 )
@@ -65,12 +64,8 @@ def read_codes(path: str | Path, column: str | None = None, kind: Kind | None = 
                 return
         if unknown := _unknown_header(opening, column, kind):
             raise ValueError(no_column_message(unknown.columns, column))
-        for number, text in _whole_codes(chain(opening, lines)):
+        for number, text in whole_codes(chain(opening, lines)):
             yield _line_entry(number, text, column, kind)
-
-
-def _open_brackets(text: str) -> int:
-    return sum(map(text.count, "[({")) - sum(map(text.count, "])}"))
 
 
 def _is_code(text: str, kind: Kind | None, column: str | None) -> bool:
@@ -82,7 +77,7 @@ def _is_code(text: str, kind: Kind | None, column: str | None) -> bool:
 
 
 def _header(text: str, column: str | None) -> Header | None:
-    if _open_brackets(text) or text.endswith(":"):
+    if open_brackets(text) or text.endswith(":"):
         return None  # a code that goes on below, as after "PD["
     return as_header(text, lambda columns: choose_columns(tuple(columns), column) is not None)
 
@@ -119,7 +114,7 @@ def _table_entries(
     place = choice.code[0]
     for line, cells, fault in read_records(lines, header, header_line, spaced=True):
         if len(cells) > len(header.columns):
-            cells = [",".join(cells)] if len(header.columns) == 1 else _rejoined(cells)
+            cells = [",".join(cells)] if len(header.columns) == 1 else rejoined_cells(cells)
         try:
             if fault:
                 raise ValueError(fault)
@@ -132,42 +127,6 @@ def _table_entries(
         is_comment = cells[0].startswith("#") and not any(cells[1:])
         if not (is_comment or (repeats_header and not cells[place].endswith("]"))):
             yield _entry(line, cells, choice, kind)
-
-
-def _rejoined(cells: list[str]) -> list[str]:
-    """Put together a code in brackets that was typed without quotation marks."""
-    groups: list[list[str]] = []
-    depth = 0
-    for cell in cells:
-        if depth <= 0:
-            depth = 0
-            groups.append([])
-        groups[-1].append(cell)
-        depth += _open_brackets(cell)
-    return [",".join(group) for group in groups]
-
-
-def _whole_codes(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
-    """Number the lines, and join those of a wrapped code. If one is cut off, the lines after it stay apart."""
-    held: list[tuple[int, str]] = []
-    depth = length = 0
-    markers = ""  # "x" or "o" while a grid still lacks its other line
-    for number, line in enumerate(lines, 1):
-        text = line.strip()
-        if not text.strip('\t ,;"') or text.startswith("#"):
-            continue
-        marker = _MARKER.match(text)
-        if length > MAX_LINE or (held and (_NEW_CODE.match(text) or (depth <= 0 and not marker))):
-            yield from held
-            held, depth, length, markers = [], 0, 0, ""
-        held.append((number, text if len(line) <= MAX_LINE else line))
-        depth, length = depth + _open_brackets(text), length + len(text)
-        if marker or markers:
-            markers += "".join(_MARKER.findall(text))
-        if depth <= 0 and len(markers) != 1:
-            yield held[0][0], "\n".join(part for _, part in held)
-            held, depth, length, markers = [], 0, 0, ""
-    yield from held
 
 
 def _line_entry(line: int, text: str, column: str | None, kind: Kind | None) -> Entry:

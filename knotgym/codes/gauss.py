@@ -89,6 +89,6 @@ def _pairing_fault(visits: Integers) -> str:
     overs, unders = (np.bincount(which[side], minlength=len(crossings)) for side in (visits > 0, visits < 0))
     faulty = np.argmax((overs != 1) | (unders != 1))
     return (
-        f"a Gauss code passes each crossing once over (+) and once under (-), but crossing {crossings[faulty]} "
-        f"has {overs[faulty]} over and {unders[faulty]} under"
+        "a Gauss code passes each crossing once over (+) and once under (-), "
+        f"but crossing {crossings[faulty]} has {overs[faulty]} over and {unders[faulty]} under"
     )

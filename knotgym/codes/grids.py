@@ -41,7 +41,7 @@ def _from_points(points: Any) -> NDArray[np.int64]:
         counts = np.bincount(lines[(lines >= 0) & (lines < size)], minlength=size)
         if (faulty := np.flatnonzero(counts != 2)).size:
             raise ValueError(
-                f"each row and column of a grid has 2 points, but {name} {faulty[0] + first} has {counts[faulty[0]]}"
+                f"a grid has 2 points in each {name}, but {name} {faulty[0] + first} has {counts[faulty[0]]}"
             )
         pairs = np.argsort(lines).reshape(-1, 2)
         other_end = np.empty(len(lines), np.int64)

@@ -10,9 +10,11 @@ from numpy.typing import NDArray
 
 from knotgym.codes.pd import MAX_CROSSINGS
 
-_PUNCTUATION = str.maketrans("({<)}>,;", "[[[]]]  ")
-_STRAY = re.compile(r"[^0-9\[\] +-]+")
-_MISSING_ENTRY = re.compile(r"[0-9\[({] ?, ?,[, ]*+[0-9+-]")
+TOO_LONG = f"the code is too long: the limit is {MAX_CROSSINGS:,} crossings"
+
+_PUNCTUATION = str.maketrans("({<)}>;", "[[[]]],")
+_STRAY = re.compile(r"[^0-9\[\], +-]+")
+_MISSING_ENTRY = re.compile(r"[0-9\[] ?, ?,[, ]*+[0-9+-]")
 _MALFORMED = re.compile(r"[0-9+-][+-]|[+-](?![0-9])|[0-9]{19}")
 _PADDED = re.compile(r"\+|(?<![0-9])0+(?=[0-9])")
 _MAX_DEPTH = 6
@@ -20,16 +22,21 @@ _MAX_ITEMS = 12 * MAX_CROSSINGS  # numbers and brackets; a grid's points need th
 
 
 def read_nested(text: str) -> list[Any]:
-    """Integers in brackets of any shape, apart by commas, semicolons or spaces. Outer brackets are optional."""
-    plain = text.replace("- ", "-").translate(_PUNCTUATION)
+    """Integers in brackets of any shape, apart by commas, semicolons or spaces; outer brackets optional."""
+    plain = text.translate(_PUNCTUATION)
     if stray := _STRAY.search(plain):
-        raise ValueError(
-            f"expected integers, but found {stray[0][:20]!r} in {_excerpt(plain, stray.start())}"
-        )
-    if malformed := _MALFORMED.search(plain):
-        raise ValueError(f"not an integer of up to 18 digits: {_excerpt(plain, malformed.start())}")
-    if missing := _MISSING_ENTRY.search(text):
-        raise ValueError(f"a number is missing between two commas: {_excerpt(text, missing.start())}")
+        raise ValueError(f"expected integers, but found {stray[0][:20]!r} in {_excerpt(text, stray.start())}")
+    _check_brackets(plain)
+    if plain.count("[") + plain.count(",") > _MAX_ITEMS:
+        raise ValueError(TOO_LONG)
+    try:
+        nested = json.loads(f"[{plain}]")
+    except ValueError:
+        nested = json.loads(f"[{_with_json_commas(plain)}]")
+    return nested[0] if len(nested) == 1 and isinstance(nested[0], list) else nested
+
+
+def _check_brackets(plain: str) -> None:
     characters = np.frombuffer(f" {plain}".encode(), np.uint8)
     depths = np.cumsum((characters == ord("[")).view(np.int8) - (characters == ord("]")), dtype=np.int32)
     if depths.max() > _MAX_DEPTH:
@@ -38,12 +45,18 @@ def read_nested(text: str) -> list[Any]:
         raise ValueError("a bracket is closed that was never opened")
     if depths[-1]:
         raise ValueError("a bracket is never closed: is the code cut off?")
-    items = plain.replace("[", " [ ").replace("]", " ] ").split(maxsplit=_MAX_ITEMS)
+
+
+def _with_json_commas(plain: str) -> str:
+    plain = plain.replace("- ", "-")
+    if malformed := _MALFORMED.search(plain):
+        raise ValueError(f"not an integer of up to 18 digits: {_excerpt(plain, malformed.start())}")
+    if missing := _MISSING_ENTRY.search(plain):
+        raise ValueError(f"a number is missing between two commas: {_excerpt(plain, missing.start())}")
+    items = plain.replace(",", " ").replace("[", " [ ").replace("]", " ] ").split(maxsplit=_MAX_ITEMS)
     if len(items) > _MAX_ITEMS:
-        raise ValueError(f"the code is too long: the limit is {MAX_CROSSINGS:,} crossings")
-    listed = ",".join(items).replace("[,", "[").replace(",]", "]")
-    nested = json.loads(f"[{_PADDED.sub('', listed)}]")
-    return nested[0] if len(nested) == 1 and isinstance(nested[0], list) else nested
+        raise ValueError(TOO_LONG)
+    return _PADDED.sub("", ",".join(items).replace("[,", "[").replace(",]", "]"))
 
 
 def _excerpt(text: str, position: int) -> str:
@@ -72,7 +85,7 @@ def flat_integers(values: Any, what: str, limit: int) -> NDArray[np.int64]:
 
 def only_component(code: Any, what: str) -> Any:
     """The inner list of a code that has one list for each component, as SnapPy and Sage write them."""
-    if not (is_list(code) and len(code) and all(map(is_list, code))):
+    if not (is_list(code) and len(code) and all(map(is_list, code))) or any(map(is_list, code[0][:1])):
         return code
     if len(code) > 1:
         raise ValueError(

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from knotgym.codes.integers import read_nested
+from knotgym.codes.integers import TOO_LONG, read_nested
 from knotgym.codes.pd import MAX_CROSSINGS
 
 Reading = tuple[Any, Any]
@@ -13,6 +13,7 @@ _ATLAS_CROSSING = re.compile(r"x_?([0-9]+(?:,[0-9]+){3}|[0-9]{4}(?![0-9]))")
 _FOUR_DIGITS = re.compile(r"\[([0-9])([0-9])([0-9])([0-9])\]|\{([0-9])([0-9])([0-9])([0-9])\}")
 _DT_LETTERS = re.compile(r"[\[(\"' ]*+([a-z]++)(\.[01]++)?[\])\"' ]*+", re.IGNORECASE)
 _GAUSS_PASS = re.compile(r"([ou]) ?([0-9]{1,18}+)(?![0-9])([+-]?)")
+_REGINA_PASSES = {"+<": r"o\1+", "+>": r"o\1-", "->": r"u\1+", "-<": r"u\1-"}
 _GENERATOR = re.compile(
     r"(?:\\?sigma|σ|s)_?\{?([0-9]{1,9})(?![0-9])\}?(?:\^[{(]?([+-]?[0-9]{1,9})(?![0-9])[})]?)?"
 )
@@ -23,7 +24,7 @@ def _is_lists(value: Any) -> bool:
     return isinstance(value, list) and bool(value) and all(isinstance(item, list) for item in value)
 
 
-def _unwrapped(nested: list[Any]) -> list[Any]:
+def unwrapped(nested: list[Any]) -> list[Any]:
     """Without the brackets of a call, as in PD([[...]])."""
     return nested[0] if len(nested) == 1 and (nested[0] == [] or _is_lists(nested[0])) else nested
 
@@ -36,7 +37,7 @@ def read_pd(text: str) -> Reading:
     if "x" in text:
         text = _ATLAS_CROSSING.sub(r"[\1]", _CROSSING_HEAD.sub("", text))
         text = _FOUR_DIGITS.sub(lambda digits: f"[{','.join(filter(None, digits.groups()))}]", text)
-    nested = _unwrapped(read_nested(text))
+    nested = unwrapped(read_nested(text))
     if not any(isinstance(item, list) for item in nested):
         return [nested[start : start + 4] for start in range(0, len(nested), 4)], None
     return nested, None
@@ -45,10 +46,10 @@ def read_pd(text: str) -> Reading:
 def read_dt(text: str) -> Reading:
     """Numbers, or letters with a = 2, b = 4 and capitals for negatives."""
     lettered = _DT_LETTERS.fullmatch(text)
-    if (lettered and lettered[2]) or re.search(r"\) ?\] ?, ?\[[01, ]*\]$", text):
+    if (lettered and lettered[2]) or re.search(r"\) ?\] ?, ?\[[01, ]*\]\)?$", text):
         raise ValueError("SnapPy's flips after a DT code are not read: give the PD code, from .PD_code()")
     if not lettered:
-        return _unwrapped(read_nested(text)), None
+        return unwrapped(read_nested(text)), None
     letters = lettered[1]
     # SnapPy opens with the crossings, the components and their lengths. The repeat gives it away.
     if len(letters) > 3 and letters[:3] == f"{letters[0]}a{letters[0]}":
@@ -60,12 +61,19 @@ def read_dt(text: str) -> Reading:
     ], None
 
 
+def split_signs(code: Any) -> Reading:
+    """Take apart Sage's oriented Gauss code, [[passes], signs]."""
+    has_signs = isinstance(code, list | tuple) and len(code) == 2 and _is_lists(code[0])
+    return (code[0], code[1]) if has_signs else (code, None)
+
+
 def read_gauss(text: str) -> Reading:
-    """Signed numbers, Sage's [[numbers], signs], or O1 U2 ... with each crossing's sign (O1+) or without."""
+    """Signed numbers, Sage's [[numbers], signs], O1 U2, with signs as O1+ U2-, or Regina's +<1 -<2."""
     text = text.lower()
+    for oriented, signed in _REGINA_PASSES.items():
+        text = re.sub(rf"{re.escape(oriented)}([0-9]+)", signed, text) if oriented in text else text
     if not _GAUSS_PASS.search(text):
-        nested = _unwrapped(read_nested(text))
-        return (nested[0], nested[1]) if len(nested) == 2 and _is_lists(nested[0]) else (nested, None)
+        return split_signs(unwrapped(read_nested(text)))
     visits, signs = [], {}
     for side, crossing, sign in _all_terms(_GAUSS_PASS, text, "passes such as O1+ or U2", "[](){}"):
         visits.append(int(crossing) if side == "o" else -int(crossing))
@@ -90,7 +98,7 @@ def read_braid(text: str) -> Reading:
     for generator, written in _all_terms(_GENERATOR, text, "generators such as s1 or s2^-3", "[]()*·⋅"):
         power = int(written or 1)
         if len(word) + abs(power) > MAX_CROSSINGS:
-            raise ValueError(f"the braid word is too long: the limit is {MAX_CROSSINGS:,} crossings")
+            raise ValueError(TOO_LONG)
         word += [int(generator) if power > 0 else -int(generator)] * abs(power)
     return word, None
 
@@ -99,7 +107,7 @@ def _all_terms(term: re.Pattern[str], text: str, examples: str, filler: str) -> 
     """The groups of each match of `term`, in text that holds nothing else but separators and `filler`."""
     rest, count = term.subn(" ", text, count=2 * MAX_CROSSINGS + 1)
     if count > 2 * MAX_CROSSINGS:
-        raise ValueError(f"the code is too long: the limit is {MAX_CROSSINGS:,} crossings")
+        raise ValueError(TOO_LONG)
     if stray := rest.strip(f" ,;{filler}"):
         raise ValueError(f"expected {examples}, but found {stray.split()[0][:20]!r}")
     if sum(map(rest.count, "[({")) != sum(map(rest.count, "])}")):
@@ -111,7 +119,7 @@ def read_grid(text: str) -> Reading:
     """X = [...] and O = [...] in either order, also as a Diagram or a dict prints them; or nested lists."""
     opening, *parts = _MARKER.split(text.lower(), maxsplit=2)
     if not parts:
-        return _unwrapped(read_nested(text)), None
+        return unwrapped(read_nested(text)), None
     if sorted(parts[::2]) != ["o", "x"] or not re.fullmatch(r"(diagram ?)?[\[({]? ?", opening):
         raise ValueError("a grid needs both markers and nothing else, as in X = [2, 1]; O = [1, 2]")
     if opening.strip():

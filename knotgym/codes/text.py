@@ -6,7 +6,15 @@ import unicodedata
 from typing import Any, Literal, NamedTuple, get_args
 
 from knotgym.codes.integers import is_list, read_nested
-from knotgym.codes.notations import read_braid, read_dt, read_gauss, read_grid, read_pd
+from knotgym.codes.notations import (
+    read_braid,
+    read_dt,
+    read_gauss,
+    read_grid,
+    read_pd,
+    split_signs,
+    unwrapped,
+)
 from knotgym.spreadsheet import MAX_LINE
 
 Kind = Literal["pd", "dt", "gauss", "braid", "grid", "name"]
@@ -21,7 +29,7 @@ _LABEL = re.compile(
 # Notations that no other kind shares, so that they need no label.
 _OPENING = re.compile(
     r"[\[({ ]{0,6}(?:(?P<grid>diagram ?\(|[\"']?[xo][\"']? ?[=:])|(?P<pd>x[pm]?_? ?[\[({0-9])"
-    r"|(?P<gauss>[ou] ?[0-9])|(?P<braid>(?:\\?sigma|σ|s)_?\{?[0-9]))",
+    r"|(?P<gauss>(?:[ou] ?|[+-][<>])[0-9])|(?P<braid>(?:\\?sigma|σ|s)_?\{?[0-9]))",
     re.IGNORECASE,
 )
 _NAME = re.compile(r"[a-z][\w -]{0,30}|[0-9]{1,3}[a-z_.][\w.]{0,12}", re.IGNORECASE)
@@ -69,7 +77,7 @@ def read_code(code: Any, kind: Kind | None = None) -> Code:
     if kind is not None and kind not in KINDS:
         raise ValueError(f"kind must be one of {', '.join(KINDS)}, not {kind!r}")
     if not isinstance(code, str):
-        return Code(kind or _kind_by_shape(code), code)
+        return Code(kind, *split_signs(code)) if kind == "gauss" else Code(kind or _kind_by_shape(code), code)
     if len(code) > MAX_LINE:
         raise ValueError(f"the code is too long: the limit is {MAX_LINE:,} characters")
     lines = _tidy(code)
@@ -93,7 +101,7 @@ def read_code(code: Any, kind: Kind | None = None) -> Code:
         return Code("name", text[:40])
     if kind is not None:
         return Code(kind, *_READERS[kind](text))
-    nested = read_nested(text)
+    nested = unwrapped(read_nested(text))
     return Code(_kind_by_shape(nested), nested)
 
 

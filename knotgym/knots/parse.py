@@ -62,8 +62,8 @@ def _layout_rows(layout: Layout) -> NDArray[np.integer]:
         chiral += not _is_own_mirror_image(pd)
         if chiral > 1:
             raise ValueError(
-                "this code is a connected sum, and does not say which mirror image each summand is, so it could "
-                "be two different knots (as the granny knot and the square knot share a code): give the PD code"
+                "this code is a connected sum, and does not say which mirror image each summand is, "
+                "so it could be two different knots, like the granny and the square knot: give the PD code"
             )
     return pd_to_rows(layout.pd())
 

@@ -1,0 +1,67 @@
+import io
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import knotgym
+from knotgym import Diagram, draw
+
+TREFOIL = Diagram(x=[2, 3, 4, 0, 1], o=[0, 1, 2, 3, 4])
+WHITE = (255, 255, 255)
+
+
+def test_text_shows_columns_crossing_over():
+    assert draw.to_text(TREFOIL.to_array()).splitlines() == [
+        "O─────X  ·  ·",
+        "│  O──│──X  ·",
+        "│  │  O──│──X",
+        "X──│─────O  │",
+        "·  X────────O",
+    ]
+
+
+def test_a_row_has_gaps_only_where_a_column_crosses_it():
+    frame = draw.to_rgb(TREFOIL.to_array())
+    start, side = draw._window(TREFOIL.size)
+
+    def colour(row, column):
+        return tuple(frame[tuple(int((at - start) / side * len(frame)) for at in (row, column))].tolist())
+
+    assert colour(1, 2) == colour(0.6, 2) != WHITE
+    assert colour(1, 1.83) == colour(1, 2.17) == WHITE
+    assert colour(1, 1.6) == colour(0, 1) == colour(0, 1.17) not in (WHITE, colour(1, 2))
+
+
+@pytest.mark.parametrize("size", [2, 35, 1000])
+def test_frames_have_one_shape_and_ignore_padding(size):
+    rows = knotgym.sample(1, size, knots="0_1", seed=0)[0][0]
+    frame = draw.to_rgb(rows)
+    assert (frame.shape, frame.dtype) == ((480, 480, 3), np.uint8)
+    assert frame.min() < 200
+    assert np.array_equal(frame, draw.to_rgb(np.pad(rows, [(0, 0), (0, 3)], constant_values=-1)))
+
+
+def test_files_and_jupyter_get_the_picture(tmp_path):
+    TREFOIL.draw(tmp_path / "a.PNG")
+    for picture in (tmp_path / "a.PNG", io.BytesIO(TREFOIL._repr_png_())):
+        assert np.array_equal(Image.open(picture), draw.to_rgb(TREFOIL.to_array()))
+    TREFOIL.draw(tmp_path / "a.svg", pixels=100)
+    svg = ElementTree.parse(tmp_path / "a.svg").getroot()
+    assert svg.get("width") == "100"
+    assert {"M0 0L2 0", "M2 0L2 2"} <= {shape.get("d") for shape in svg}
+    with pytest.raises(FileExistsError):
+        TREFOIL.draw(tmp_path / "a.svg")
+    with pytest.raises(ValueError, match=r"\.png or \.svg"):
+        TREFOIL.draw(tmp_path / "a.jpg")
+
+
+def test_a_gif_has_a_frame_for_each_diagram(tmp_path):
+    frames = [Diagram.from_name(name).to_array() for name in ("8_19", "3_1", "0_1")]
+    draw.save_gif(frames, tmp_path / "a.gif")
+    with Image.open(tmp_path / "a.gif") as gif:
+        assert gif.n_frames == len(frames)
+        for index, rows in enumerate(frames):
+            gif.seek(index)
+            assert np.abs(np.array(gif.convert("RGB"), int)[:480] - draw.to_rgb(rows)).mean() < 2
