@@ -36,12 +36,12 @@ def action_count(max_size: int) -> int:
 
 
 @jit_inline
-def _allows(grid: Grid, size: int, kind: int, line: int, restrictions: int) -> bool:
+def _allows(grid: Grid, size: int, kind: int, line: int, next_line: int, restrictions: int) -> bool:
     external = (restrictions & INTERNAL) == 0
     if kind < DESTABILISE:
         strict = (restrictions & STRICT) != 0
-        swappable = can_exchange(grid, kind - EXCHANGE, line, following(line, size), strict)
-        return swappable & (external | (line + 1 < size))
+        swappable = can_exchange(grid, kind - EXCHANGE, line, next_line, strict)
+        return swappable & (external | (next_line > line))
     if kind < STABILISE:
         return can_destabilise(grid, size, kind - DESTABILISE, line, external)
     return ((restrictions & NO_STABILISATION) == 0) & (size < grid.shape[2])
@@ -53,7 +53,7 @@ def is_legal(grid: Grid, size: int, action: int, restrictions: int) -> bool:
     if action < TRANSLATIONS:
         return action >= 0 and (restrictions & INTERNAL) == 0
     line, kind = divmod(action - TRANSLATIONS, KINDS_PER_LINE)
-    return line < size and _allows(grid, size, kind, line, restrictions)
+    return line < size and _allows(grid, size, kind, line, following(line, size), restrictions)
 
 
 @jit
@@ -75,12 +75,24 @@ def apply_action(grid: Grid, size: int, action: int) -> int:
 
 
 @jit_inline
+def _mask_word(grid: Grid, size: int, first_kind: int, line: int, next_line: int, restrictions: int) -> int:
+    """The mask's bytes for four kinds of action, as one little-endian word."""
+    word = 0
+    for byte in range(4):
+        word |= _allows(grid, size, first_kind + byte, line, next_line, restrictions) << 8 * byte
+    return word
+
+
+@jit_inline
 def fill_mask(grid: Grid, size: int, restrictions: int, mask: NDArray[np.int8]) -> None:
-    """Set `mask[action]` to `is_legal` for every action."""
-    for action in range(len(mask)):
-        mask[action] = 0
-    for action in range(TRANSLATIONS):
-        mask[action] = (restrictions & INTERNAL) == 0
-    for line in range(size):
-        for kind in range(KINDS_PER_LINE):
-            mask[np.uintp(line_action(kind, line))] = _allows(grid, size, kind, line, restrictions)
+    """Set `mask[action]` to `is_legal` for every action. Writing whole words lets the loop vectorise."""
+    words = mask.view(np.uint32)
+    words[0] = 0x01010101 * ((restrictions & INTERNAL) == 0)
+    last = size - 1
+    for line in range(last):
+        for part in range(3):
+            words[1 + 3 * line + part] = _mask_word(grid, size, 4 * part, line, line + 1, restrictions)
+    for part in range(3):
+        words[1 + 3 * last + part] = _mask_word(grid, size, 4 * part, last, 0, restrictions)
+    for unused in range(1 + 3 * size, len(words)):
+        words[np.uintp(unused)] = 0

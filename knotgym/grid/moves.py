@@ -76,8 +76,8 @@ def share_an_end(x: int, o: int, other_x: int, other_o: int) -> bool:
 @jit_inline
 def interleave(x: int, o: int, other_x: int, other_o: int) -> bool:
     """Whether the ends of two parallel edges alternate. Edges that share an end do not."""
-    alternate = (x < other_x) ^ (x < other_o) ^ (o < other_x) ^ (o < other_o)
-    return alternate & (not share_an_end(x, o, other_x, other_o))
+    unlike, like = (x - other_o) * (o - other_x), (x - other_x) * (o - other_o)
+    return ((unlike ^ like) < 0) & (unlike != 0)
 
 
 @jit_inline
@@ -89,14 +89,27 @@ def can_exchange(grid: Grid, axis: int, line: int, other: int, strict: bool) -> 
 
 
 @jit_inline
-def exchange(grid: Grid, axis: int, line: int, other: int) -> None:
-    """Swap two neighbouring lines. The last and the first make the external exchange."""
+def exchange_if(wanted: bool, grid: Grid, axis: int, line: int, other: int) -> None:
+    """Swap two neighbouring lines. The last and the first make the external exchange.
+
+    The same cells are written, wanted or not, so a random walk has no branch to mispredict.
+    """
+    swap = -np.int32(wanted)  # all ones, or none
     x, o = ends(grid, axis, line)
     other_x, other_o = ends(grid, axis, other)
-    place(grid, axis, X, line, other_x)
-    place(grid, axis, O, line, other_o)
-    place(grid, axis, X, other, x)
-    place(grid, axis, O, other, o)
+    along, across = np.uintp(axis), np.uintp(1 - axis)
+    line_change = (line ^ other) & swap
+    for marker, position, other_position in (X, x, other_x), (O, o, other_o):
+        position_change = (position ^ other_position) & swap
+        grid[along, marker, np.uintp(line)] = position ^ position_change
+        grid[along, marker, np.uintp(other)] = other_position ^ position_change
+        grid[across, marker, np.uintp(position)] = line ^ line_change
+        grid[across, marker, np.uintp(other_position)] = other ^ line_change
+
+
+@jit_inline
+def exchange(grid: Grid, axis: int, line: int, other: int) -> None:
+    exchange_if(True, grid, axis, line, other)
 
 
 @jit

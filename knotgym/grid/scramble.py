@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from knotgym.grid.actions import EXCHANGE, KINDS_PER_LINE, STABILISE, apply_action, line_action
 from knotgym.grid.jit import jit
-from knotgym.grid.moves import Grid, Rows, can_exchange, exchange, following, load, new_grid, store
+from knotgym.grid.moves import Grid, Rows, can_exchange, exchange_if, following, load, new_grid, store
 from knotgym.grid.rng import next_below
 from knotgym.grid.symmetry import load_random_image
 
@@ -45,17 +45,20 @@ def exchange_randomly(
     # An exchange can always be undone, so a walk that starts never gets stuck.
     if not _has_exchange(grid, size, lines):
         return stream
+    # Drawing two tries ahead keeps the generator's latency out of the loop.
+    stream, choice = next_below(stream, 2 * lines)
+    stream, next_choice = next_below(stream, 2 * lines)
+    other = following(choice >> 1, size)
     made = 0
     while made < moves:
-        stream, choice = next_below(stream, 2 * lines)
         line, axis = choice >> 1, choice & 1
-        other = following(line, size)
         legal = can_exchange(grid, axis, line, other, False)
-        # A refused line swaps with itself: a branch here would be mispredicted half the time.
-        exchange(grid, axis, line, line + legal * (other - line))
+        exchange_if(legal, grid, axis, line, other)
         if trace is not None:
             trace[made] = line_action(EXCHANGE + axis, line)
         made += legal
+        choice, other = next_choice, following(next_choice >> 1, size)
+        stream, next_choice = next_below(stream, 2 * lines)
     return stream
 
 
