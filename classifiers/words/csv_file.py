@@ -1,0 +1,38 @@
+"""Users' words and labels, from a CSV file."""
+
+import unicodedata
+from collections.abc import Iterator
+
+from knotgym.spreadsheet import column_key, read_columns
+
+
+def read_words(
+    path: str, columns: list[str], max_length: int, keep_spaces: bool
+) -> Iterator[tuple[int, list[str]]]:
+    """Each row's line and its cells in `columns`, the word first. An accented letter is made one letter."""
+    if len(set(map(column_key, columns))) < len(columns):
+        raise ValueError(f"the words and the labels cannot both be in the column {columns[0]}")
+    for line, written in read_columns(path, columns):
+        word = written[0] if keep_spaces else written[0].strip()
+        cells = [unicodedata.normalize("NFC", cell) for cell in (word, *map(str.strip, written[1:]))]
+        if "" in cells:
+            raise ValueError(f"{path}, line {line}: the column {columns[cells.index('')]} is empty")
+        if len(cells[0]) > max_length:
+            raise ValueError(
+                f"{path}, line {line}: the word has {len(cells[0]):,} letters, over the limit of {max_length}"
+            )
+        yield line, cells
+
+
+def read_labelled(path: str, columns: list[str], max_length: int, keep_spaces: bool) -> list[tuple[str, str]]:
+    """(word, label) for each row."""
+    rows, spellings = [], dict[str, tuple[str, int]]()
+    for line, (word, label) in read_words(path, columns, max_length, keep_spaces):
+        spelling, first_line = spellings.setdefault(label.casefold(), (label, line))
+        if spelling != label:
+            raise ValueError(
+                f"{path}, line {line}: the label {label!r} differs only in case from {spelling!r} on line "
+                f"{first_line}: spell them alike if they are one class, and rename one if they are two"
+            )
+        rows.append((word, spelling))
+    return rows
