@@ -28,14 +28,14 @@ class Record(NamedTuple):
 
 
 @contextmanager
-def open_lines(path: str | Path, errors: str = "strict") -> Iterator[Iterator[str]]:
-    """The lines of a Unicode file, or of standard input for "-". One over MAX_LINE is cut just past it."""
+def open_lines(path: str | Path, errors: str = "strict", longest: int = MAX_LINE) -> Iterator[Iterator[str]]:
+    """The lines of a Unicode file, or of standard input for "-". One over `longest` is cut just past it."""
 
     def lines(file: io.TextIOWrapper) -> Iterator[str]:
-        while line := file.readline(MAX_LINE + 1):
+        while line := file.readline(longest + 1):
             yield line
-            while len(line) > MAX_LINE and not line.endswith("\n"):
-                line = file.readline(MAX_LINE + 1)
+            while len(line) > longest and not line.endswith("\n"):
+                line = file.readline(longest + 1)
 
     source: Any = nullcontext(sys.stdin.buffer) if path == "-" else Path(path).open("rb")  # noqa: SIM115
     with source as binary:

@@ -81,7 +81,7 @@ def read_gauss(text: str) -> Reading:
             raise ValueError(f"crossing {crossing} of the Gauss code is marked both + and -")
     if signs and (unsigned := set(map(abs, visits)) - signs.keys()):
         raise ValueError(f"crossing {min(unsigned)} of the Gauss code has no sign, but others have")
-    return visits, [signs[crossing] for crossing in sorted(signs)] or None
+    return [visits], [signs[crossing] for crossing in sorted(signs)] or None
 
 
 def read_braid(text: str) -> Reading:

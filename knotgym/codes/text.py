@@ -1,5 +1,6 @@
 """Tell which kind of code a text or a list holds, however it was typed, printed or pasted."""
 
+import json
 import re
 import reprlib
 import unicodedata
@@ -48,6 +49,19 @@ class Code(NamedTuple):
     def is_chiral(self) -> bool:
         """Whether the code tells the knot from its mirror image."""
         return not (self.kind == "dt" or (self.kind == "gauss" and self.extra is None))
+
+    def labelled(self) -> Any:
+        """A plain spelling that needs no `kind` to be read back: text, or the lists of an evident PD code."""
+        value = self.value
+        if self.kind == "name" or (self.kind == "pd" and _is_evident_pd(value)):
+            return value
+        if self.extra is not None:
+            value = [value, self.extra] if self.kind == "gauss" else [self.extra, value]
+        return f"{self.kind}: {json.dumps(value)}"
+
+
+def _is_evident_pd(value: Any) -> bool:
+    return is_list(value) and len(value) > 2 and is_list(value[0]) and len(value[0]) == 4
 
 
 def _plain_character(character: str) -> str:

@@ -1,0 +1,5 @@
+import sys
+
+from knotgym.cli import main
+
+sys.exit(main())

@@ -1,0 +1,133 @@
+"""The commands. Each imports the compiled code only when it runs, so that help and usage errors are quick."""
+
+import secrets
+from pathlib import Path
+from typing import Annotated, Any
+
+import tyro
+
+from knotgym.cli.options import InputOptions, OutputOptions, SearchOptions, Threads
+from knotgym.outputs import check_output
+
+_LARGEST_AS_TEXT = 200
+
+
+def simplify(
+    source: InputOptions, search: SearchOptions, output: OutputOptions, threads: Threads = None
+) -> int:
+    """Shrink knot diagrams by Dynnikov's moves, and say which are unknots."""
+    from knotgym.cli import answers, reports
+
+    return answers.answer(source, search, output, threads, reports.SIMPLIFY)
+
+
+def identify(
+    source: InputOptions, search: SearchOptions, output: OutputOptions, threads: Threads = None
+) -> int:
+    """Name knots of up to 10 crossings, with a proof."""
+    from knotgym.cli import answers, reports
+
+    return answers.answer(source, search, output, threads, reports.IDENTIFY)
+
+
+def verify(file: Annotated[str, tyro.conf.arg(metavar="FILE")] = "-", /) -> int:
+    """Check saved certificates from their input to their verdict, move by move.
+
+    Args:
+        file: What --certificate wrote, or - for standard input.
+    """
+    from knotgym.cli.verification import verify_file
+
+    return verify_file(file)
+
+
+def draw(
+    source: InputOptions,
+    search: SearchOptions,
+    out: Annotated[Path | None, tyro.conf.arg(aliases=["-o"], metavar="FILE")] = None,
+    simplified: bool = False,
+    pixels: Annotated[int | None, tyro.conf.arg(metavar="INT")] = None,
+    overwrite: bool = False,
+) -> int:
+    """Draw a knot as a PNG, an SVG or text, or its simplification as a GIF.
+
+    Args:
+        out: A name that ends in .png, .svg or .gif. Without one, the picture is printed as text.
+        simplified: Draw the smallest grid found, in place of the diagram as given.
+        pixels: The picture's width.
+        overwrite: Replace the file if it exists.
+    """
+    import knotgym
+    from knotgym.cli.inputs import only_code
+    from knotgym.draw import to_text
+
+    ending = out and out.suffix.lower()
+    if out:
+        if ending not in (".png", ".svg", ".gif"):
+            raise ValueError(f"cannot write {out}: a picture's name ends in .png, .svg or .gif")
+        check_output(out, overwrite)
+    diagram = knotgym.parse(only_code(source))
+    if out and ending == ".gif":
+        from knotgym.knots.animation import animate, check_size
+
+        check_size(diagram)
+        animate(
+            knotgym.simplify(diagram, **vars(search)).certificate, out, pixels=pixels, overwrite=overwrite
+        )
+        return 0
+    if simplified:
+        diagram = knotgym.simplify(diagram, **vars(search)).diagram
+    if out:
+        diagram.draw(out, pixels=pixels, overwrite=overwrite)
+    elif diagram.size > _LARGEST_AS_TEXT:
+        raise ValueError(f"size {diagram.size:,} is too large for text: give --out knot.png")
+    else:
+        print(to_text(diagram.to_array()))
+    return 0
+
+
+def sample(
+    out: Path,
+    /,
+    count: int = 10_000,
+    size: Annotated[tuple[int, ...], tyro.conf.arg(metavar="INT [INT]")] = (28,),
+    moves: int = 1000,
+    internal: bool = False,
+    knots: Annotated[tuple[str, ...], tyro.conf.arg(metavar="NAME [NAME ...]")] = (),
+    symmetry: bool = False,
+    seed: Annotated[int | None, tyro.conf.arg(metavar="INT")] = None,
+    threads: Threads = None,
+    overwrite: bool = False,
+) -> int:
+    """Write a data set of scrambled, labelled diagrams that numpy.load opens.
+
+    Args:
+        out: A name that ends in .npz.
+        count: How many diagrams.
+        size: One grid size, or the smallest and the largest.
+        moves: Random exchanges made on each diagram.
+        internal: Never exchange the last line with the first.
+        knots: Table names to draw from; by default the 36 knots of up to 8 crossings.
+        symmetry: Mirror, rotate, translate and reverse each starting diagram at random.
+        seed: By default a new one, which the file records.
+        overwrite: Replace the file if it exists.
+    """
+    import knotgym
+
+    if out.suffix != ".npz":
+        raise ValueError(f"cannot write {out}: a data set's name ends in .npz")
+    if len(size) not in (1, 2):
+        raise ValueError("--size takes one number, or the smallest and the largest")
+    check_output(out, overwrite)
+    settings: dict[str, Any] = {
+        "size": size if len(size) == 2 else size[0],
+        "moves": moves,
+        "external": not internal,
+        "knots": " ".join(knots).replace(",", " ").split() or None,
+        "symmetry": symmetry,
+        "seed": secrets.randbits(48) if seed is None else seed,
+    }
+    grids, labels = knotgym.sample(count, **settings, threads=threads)
+    knotgym.save_dataset(out, knotgym.Dataset(grids, labels, settings=settings), overwrite=overwrite)
+    print(f"wrote {count:,} diagrams to {out}, with seed {settings['seed']}")
+    return 0

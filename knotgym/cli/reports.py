@@ -1,0 +1,85 @@
+"""What `simplify` and `identify` say of a result: as JSON fields, and as cells for people."""
+
+import json
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+from knotgym.knots.identify import Identification
+from knotgym.knots.simplify import Simplification
+from knotgym.knots.verdict import Verdict
+
+_MOST_CROSSINGS_IN_A_CELL = 20
+
+
+class Report(NamedTuple):
+    fields: Callable[[Simplification], dict[str, Any]]
+    cells: Callable[[Simplification, bool], list[str]]  # the flag asks for cells short enough for a table
+    widths: dict[str, int]  # of the cells, by heading
+
+    def row(self, line: object, name: str | None, cells: Iterable[str]) -> str:
+        padded = (cell.ljust(width) for cell, width in zip(cells, self.widths.values(), strict=True))
+        return "  ".join([f"{line:>6}", printable(name or "-").ljust(16), *padded]).rstrip()
+
+
+def printable(text: str) -> str:
+    """Users' text, without the control characters that a terminal would obey."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
+
+
+def describe(verdict: Verdict) -> str:
+    if verdict.is_unknot:
+        return "unknot"
+    if verdict.name:
+        return verdict.name + {True: " (mirrored)", False: " (as in the table)", None: ""}[verdict.mirrored]
+    return "undecided" if verdict.is_unknot is None else "knotted"
+
+
+def _simplify_fields(result: Simplification) -> dict[str, Any]:
+    names = ("is_unknot", "is_minimal", "timed_out", "size_before", "size_after", "crossings_before")
+    pd = result.pd
+    return {name: getattr(result, name) for name in names} | {
+        "crossings_after": len(pd),
+        "moves": len(result.moves),
+        "pd": pd,
+        "grid": result.diagram.to_array().tolist(),
+    }
+
+
+def _simplify_cells(result: Simplification, short: bool) -> list[str]:
+    note = " (minimal)" if result.is_minimal else " (timed out)" if result.timed_out else ""
+    crossings = result.crossings_after
+    too_long = short and crossings > _MOST_CROSSINGS_IN_A_CELL
+    return [
+        describe(result.certificate.verdict),
+        f"{result.size_before} -> {result.size_after}{note}",
+        f"{result.crossings_before} -> {crossings}",
+        str(len(result.moves)),
+        "(see --json)" if too_long else json.dumps(result.pd, separators=(",", ":")),
+    ]
+
+
+def _identify_fields(result: Simplification) -> dict[str, Any]:
+    found = Identification(result)
+    return {
+        "knot": found.name,
+        "mirrored": found.mirrored,
+        "is_unknot": found.is_unknot,
+        "candidates": found.candidates,
+        "timed_out": result.timed_out,
+    }
+
+
+def _identify_cells(result: Simplification, short: bool) -> list[str]:
+    found = Identification(result)
+    if found.name:
+        return [describe(found.certificate.verdict), "proved"]
+    candidates = found.candidates
+    allowed = f"{len(candidates)} table knots" if short and len(candidates) > 8 else ", ".join(candidates)
+    status = f"not proved; the invariants allow {allowed}" if candidates else "not in the table"
+    return [describe(found.certificate.verdict), status + (" (timed out)" if result.timed_out else "")]
+
+
+SIMPLIFY = Report(
+    _simplify_fields, _simplify_cells, {"verdict": 24, "size": 19, "crossings": 12, "moves": 7, "PD code": 0}
+)
+IDENTIFY = Report(_identify_fields, _identify_cells, {"knot": 24, "status": 0})

@@ -1,0 +1,57 @@
+"""Check a file of certificates."""
+
+import io
+import sys
+from collections.abc import Iterator
+
+from knotgym.cli.reports import describe, printable
+from knotgym.knots.certificate import MAX_CHARACTERS, Certificate
+from knotgym.spreadsheet import open_lines
+
+_SHOWN = 60  # characters of the input
+
+
+def _texts(path: str) -> Iterator[tuple[int, str]]:
+    """Each certificate with its line. One that an editor has indented runs from a lone { to a lone }."""
+    with open_lines(path, errors="replace", longest=MAX_CHARACTERS) as lines:
+        numbered = enumerate(lines, 1)
+        for number, line in numbered:
+            if line.strip() != "{":
+                if line.strip():
+                    yield number, line
+                continue
+            text = io.StringIO()
+            text.write(line)
+            for _, later in numbered:
+                text.write(later)
+                if later.rstrip() == "}" or text.tell() > MAX_CHARACTERS:
+                    break
+            yield number, text.getvalue()
+
+
+def verify_file(path: str) -> int:
+    """Print what each certificate proves, and return 1 if any is rejected."""
+    count = rejected = 0
+    for line, text in _texts(path):
+        count += 1
+        try:
+            certificate = Certificate.from_json(text)
+            verdict = certificate.verify()
+        except ValueError as error:
+            if "\0" in text:
+                raise ValueError(f"{path} is not a text file of certificates") from None
+            rejected += 1
+            sys.stdout.flush()
+            print(f"error: line {line}: rejected: {error}", file=sys.stderr)
+            continue
+        code = printable(str(certificate.input))
+        shown = code if len(code) <= _SHOWN else f"{code[:_SHOWN]}..."
+        print(
+            f"line {line}: valid: {describe(verdict)}, {len(certificate.moves):,} moves "
+            f"from size {certificate.start.size} to {certificate.end.size}, input {shown}"
+        )
+    if not count:
+        raise ValueError("the input holds no certificate")
+    if rejected and count > 1:
+        print(f"error: {rejected:,} of {count:,} certificates were rejected", file=sys.stderr)
+    return int(rejected > 0)
