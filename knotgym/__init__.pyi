@@ -1,5 +1,8 @@
 from . import words as words
 from .knots.certificate import Certificate as Certificate
+from .knots.dataset import Dataset as Dataset
+from .knots.dataset import load_dataset as load_dataset
+from .knots.dataset import save_dataset as save_dataset
 from .knots.diagram import Diagram as Diagram
 from .knots.identify import identify as identify
 from .knots.move import Move as Move

@@ -21,6 +21,7 @@ from knotgym.grid.moves import MIN_SIZE, PADDING, ROWS
 from knotgym.grid.play import load_all, observe_all, play_all, play_and_observe_first
 from knotgym.knots.diagram import Diagram, stack
 from knotgym.knots.move import restrictions_of
+from knotgym.knots.parse import parse
 from knotgym.knots.sample import MAX_SIZE
 
 # For each step, for each line removed (added lines count against), and for success.
@@ -67,7 +68,8 @@ class KnotGame(Game):
         count = len(seeds)
         diagrams: Any
         if "diagram" in options:
-            diagrams, targets = one_for_each("diagram", options["diagram"], count), MIN_SIZE
+            given = one_for_each("diagram", options["diagram"], count)
+            diagrams, targets = [parse(diagram) for diagram in given], MIN_SIZE
         else:
             diagrams, targets = self.generator(seeds)
         rows, sizes = stack(diagrams)

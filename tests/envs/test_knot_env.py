@@ -100,7 +100,7 @@ def test_each_start_depends_on_its_own_seed_alone(generator):
 def test_users_bring_a_generator_or_a_diagram_for_each_env():
     envs = gym.make_vec("KnotDiagram-v0", 2, generator=lambda seeds: ([TREFOIL] * len(seeds), 4))
     assert envs.reset()[1]["target_size"].tolist() == [4, 4]
-    _, info = envs.reset(options={"diagram": [KINKED, TREFOIL], "target_size": [2, 5]})
+    _, info = envs.reset(options={"diagram": [KINKED, "3_1"], "target_size": [2, 5]})
     assert (envs.diagrams, info["target_size"].tolist()) == ([KINKED, TREFOIL], [2, 5])
 
 
@@ -142,13 +142,13 @@ def test_frames_keep_their_shape_and_show_each_move():
         ({"diagram": TREFOIL, "target_size": 1}, "target_size must be"),
         ({"target_size": 2.5}, "target_size must be"),
         ({"diagram": [TREFOIL, TREFOIL]}, "2 entries, for 1 env"),
-        ({"diagram": "3_1"}, "expected a Diagram"),
+        ({"diagram": "braid: 1 1"}, "link of 2 components"),
     ],
 )
 def test_a_bad_reset_changes_nothing(options, cause):
     env, twin = make(max_size=10), make(max_size=10)
     env.reset(seed=0), twin.reset(seed=0)
-    with pytest.raises((ValueError, TypeError), match=cause):
+    with pytest.raises(ValueError, match=cause):
         env.reset(seed=1, options=options)
     assert data_equivalence((env.step(4), env.reset()), (twin.step(4), twin.reset()))
 

@@ -1,0 +1,18 @@
+import runpy
+from pathlib import Path
+
+import pytest
+
+EXAMPLES = Path(__file__).parent.parent / "examples"
+
+
+def test_play_reaches_the_arc_index(capsys):
+    runpy.run_path(str(EXAMPLES / "play.py"))
+    assert "Size 7 after" in capsys.readouterr().out
+
+
+@pytest.mark.filterwarnings("ignore:.* is set to None")
+def test_minari_reads_back_what_was_recorded(tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path))
+    runpy.run_path(str(EXAMPLES / "record_minari.py"))["main"](episodes=5)
+    assert "5 of 5 episodes solved" in capsys.readouterr().out
