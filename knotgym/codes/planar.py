@@ -1,37 +1,138 @@
-"""A grid's crossings, and its PD code."""
+"""A grid as a planar diagram: its PD code, and what can be read from its crossings."""
 
 import numpy as np
 from numpy.typing import NDArray
 
+from knotgym.codes.layout import Darts
+from knotgym.codes.pd import label_cycles
+from knotgym.grid.crossings import count_crossings
 from knotgym.grid.jit import jit
-from knotgym.grid.moves import COLUMNS, ROWS, O, Rows, X, ends, load, new_grid
+from knotgym.grid.moves import COLUMNS, MIN_SIZE, ROWS, O, Rows, X, ends, load, new_grid
+
+MAX_PD_CROSSINGS = 5_000_000  # a grid can have a crossing in most of its cells
+
+
+def grid_to_pd(rows: Rows) -> NDArray[np.int64]:
+    """The PD code [crossings, 4]: labels from 1 along the knot, anticlockwise from the incoming under-strand."""
+    rows = np.ascontiguousarray(rows, np.int32)
+    crossings = count_crossings(rows)
+    if crossings > MAX_PD_CROSSINGS:
+        raise ValueError(f"the grid has {crossings:,} crossings; a PD code may have {MAX_PD_CROSSINGS:,}")
+    return _label_crossings(rows, crossings)
 
 
 @jit
-def grid_to_pd(rows: Rows) -> NDArray[np.int64]:
-    """The PD code [crossings, 4]: labels from 1 along the knot, anticlockwise from the incoming under-strand."""
+def _find_crossings(rows: Rows, crossings: int) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+    """Each crossing's [axis, (line, crossings before it on that line)], and each line's total [axis, line]."""
+    size = rows.shape[1]
+    found, totals = np.zeros((crossings, 2, 2), np.int32), np.zeros((2, size), np.int32)
+    under_way = np.zeros(size + 1, np.int32)  # the columns that pass the current row, in order
+    width = crossing = 0
+    for row in range(size):
+        left, right = min(rows[X, row], rows[O, row]), max(rows[X, row], rows[O, row])
+        for end in (left, right):
+            index = 0
+            for earlier in range(width):
+                index += under_way[earlier] < end
+            if end == right:
+                first = index
+                while first and under_way[first - 1] > left:
+                    first -= 1
+                for passed in range(first, index):
+                    for axis, line in ((ROWS, row), (COLUMNS, np.int64(under_way[passed]))):
+                        found[crossing, axis, 0], found[crossing, axis, 1] = line, totals[axis, line]
+                        totals[axis, line] += 1
+                    crossing += 1
+            if index < width and under_way[index] == end:
+                width -= 1
+                for later in range(index, width):
+                    under_way[later] = under_way[later + 1]
+            else:
+                for later in range(width, index, -1):
+                    under_way[later] = under_way[later - 1]
+                under_way[index] = end
+                width += 1
+    return found, totals
+
+
+@jit
+def _label_crossings(rows: Rows, crossings: int) -> NDArray[np.int64]:
     size = rows.shape[1]
     grid = new_grid(size)
     load(grid, rows, size)
-    passes = []
-    row = 0
+    found, totals = _find_crossings(rows, crossings)
+    passes_before, crossings_before = np.zeros((2, size), np.int32), np.zeros(size, np.int32)
+    row = passes = unders = 0
     for _ in range(size):
-        for axis in (ROWS, COLUMNS):
-            line = row if axis == ROWS else grid[ROWS, X, row]
-            x, o = ends(grid, axis, line)
-            start, stop = (o, x) if axis == ROWS else (x, o)
-            step = 1 if stop > start else -1
-            for across in range(start + step, stop, step):
-                a, b = ends(grid, 1 - axis, across)
-                if min(a, b) < line < max(a, b):
-                    cell = line * size + across if axis == ROWS else across * size + line
-                    passes.append((2 * cell + axis, step))
-        row = grid[COLUMNS, O, grid[ROWS, X, row]]
-    order = np.argsort(np.array([key for key, _ in passes]))
-    pd = np.empty((len(passes) // 2, 4), np.int64)
-    for crossing in range(len(pd)):
-        under, over = order[2 * crossing], order[2 * crossing + 1]
-        pd[crossing, 0], pd[crossing, 2] = under + 1, (under + 1) % len(passes) + 1
-        over_in = 3 if passes[under][1] == passes[over][1] else 1
-        pd[crossing, over_in], pd[crossing, 4 - over_in] = over + 1, (over + 1) % len(passes) + 1
-    return pd[np.argsort(pd[:, 0])]
+        column = grid[ROWS, X, row]
+        passes_before[ROWS, row], passes_before[COLUMNS, column] = passes, passes + totals[ROWS, row]
+        crossings_before[row] = unders
+        passes, unders = passes + totals[ROWS, row] + totals[COLUMNS, column], unders + totals[ROWS, row]
+        row = grid[COLUMNS, O, column]
+    pd = np.empty((crossings, 4), np.int64)
+    for crossing in range(crossings):
+        row, column = found[crossing, ROWS, 0], found[crossing, COLUMNS, 0]
+        along, down = found[crossing, ROWS, 1], found[crossing, COLUMNS, 1]
+        (row_x, row_o), (column_x, column_o) = ends(grid, ROWS, row), ends(grid, COLUMNS, column)
+        rightwards, downwards = row_o < row_x, column_x < column_o
+        along = along if rightwards else totals[ROWS, row] - 1 - along
+        down = down if downwards else totals[COLUMNS, column] - 1 - down
+        under, over = passes_before[ROWS, row] + along, passes_before[COLUMNS, column] + down
+        index, over_in = crossings_before[row] + along, 3 if rightwards == downwards else 1
+        pd[index, 0], pd[index, 2] = under + 1, (under + 1) % passes + 1
+        pd[index, over_in], pd[index, 4 - over_in] = over + 1, (over + 1) % passes + 1
+    return pd
+
+
+@jit
+def size_floor(opposite: Darts) -> int:
+    """A size that no grid of this knot is below.
+
+    For a reduced alternating diagram it is the crossings plus 2 (Thistlethwaite; Morton and Beltrami).
+    """
+    for dart in range(len(opposite)):
+        if dart % 2 == opposite[dart] % 2:
+            return MIN_SIZE
+    face_of = np.empty(len(opposite), np.int32)
+    label_cycles(opposite, np.int64(1), face_of)
+    for dart in range(len(opposite)):
+        if face_of[dart] == face_of[dart ^ 2]:
+            return MIN_SIZE
+    return len(opposite) // 4 + 2
+
+
+def _gauss_word(pd: NDArray[np.int64], backwards: bool, chiral: bool) -> NDArray[np.int64]:
+    """For each pass of a `grid_to_pd` code: how far on its partner is, its sign, and in bit 0 "is over"."""
+    passes = 2 * len(pd)
+    positive = pd[:, 1] == pd[:, 3] % passes + 1
+    under, over = pd[:, 0] - 1, np.where(positive, pd[:, 3], pd[:, 1]) - 1
+    if backwards:
+        under, over = passes - 1 - under, passes - 1 - over
+    word = np.empty(passes, np.int64)
+    word[under], word[over] = (over - under) % passes * 4, (under - over) % passes * 4 + 1
+    word[under] += 2 * chiral * positive
+    return word
+
+
+def is_same_diagram(rows: Rows, other: Rows, chiral: bool) -> bool:
+    """Whether two grids draw one diagram on the sphere, however it is laid out and directed.
+
+    Unless `chiral`, only their unsigned Gauss codes need agree, with over and under perhaps swapped.
+    """
+    if np.array_equal(rows, other):
+        return True
+    if count_crossings(rows) != count_crossings(other):
+        return False
+    pd, other_pd = grid_to_pd(rows), grid_to_pd(other)
+    if len(pd) < 2:
+        return True  # a loop, or a loop with one kink
+
+    def spell(word: NDArray[np.int64]) -> str:
+        return "".join(f",{letter};" for letter in word.tolist())
+
+    twice_round = 2 * spell(_gauss_word(pd, False, chiral))
+    return any(
+        spell(_gauss_word(other_pd, backwards, chiral) ^ swap) in twice_round
+        for backwards in (False, True)
+        for swap in range(1 if chiral else 2)
+    )

@@ -20,6 +20,8 @@ Residues: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.int32]
 
 LARGEST_PRIME = 2**26 - 5
+_FINGERPRINT_POINT = 31_415_926.0
+_FINGERPRINT_ENTRIES, _FINGERPRINT_WORK = 2**23, 2**31  # about 100 MB and a second
 
 
 @jit_inline
@@ -153,3 +155,19 @@ def alexander_values(grid: Grid, size: int, points: Residues, prime: float) -> R
     for lane in range(lanes):
         values[lane] *= 1 - 2 * (swaps % 2)
     return values
+
+
+@jit
+def fingerprint(grid: Grid, size: int) -> int:
+    """The polynomial at one fixed point, up to sign: 1 for the unknot, and 0 if it is not to be had cheaply.
+
+    Knots with different fingerprints, neither 0, are different. Stored certificates rest on the point and
+    the prime, and on the limits never falling.
+    """
+    entries = entry_count(grid, size, np.int64(COLUMNS))
+    if entries > _FINGERPRINT_ENTRIES or entries**2 > _FINGERPRINT_WORK * size:
+        return 0
+    points = np.empty(1)
+    points[0] = _FINGERPRINT_POINT
+    value = int(alexander_values(grid, size, points, float(LARGEST_PRIME))[0]) % LARGEST_PRIME
+    return min(value, LARGEST_PRIME - value)

@@ -1,0 +1,112 @@
+"""The diagrams that a few exchanges reach from a table diagram, and the way back from each.
+
+Diagrams are known by a 64-bit key that translations and symmetries keep. A clash of keys could waste a
+walk but never misname a knot, since the name rests on an exact comparison at the end.
+"""
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from knotgym.grid.actions import EXCHANGE, line_action
+from knotgym.grid.jit import jit, jit_inline
+from knotgym.grid.moves import COLUMNS, ROWS, Grid, O, Rows, X, can_exchange, exchange, following, load
+from knotgym.grid.slides import Trail, jit_without_allocation, record, wrap
+
+LARGEST = 12  # the table's largest diagram; a step along an edge fits in four bits
+KEY, KNOT, DISTANCE = range(3)
+_SLOTS = 2**17
+_NEAREST = 500  # diagrams charted for each knot; the search soon meets one of them
+_MIXER = np.uint64(0xBF58476D1CE4E5B9)
+
+
+Slots: TypeAlias = NDArray[np.int64]  # a hash table [slot, field]; a key of 0 marks a free slot
+
+
+@jit_inline
+def _mixed(window: np.uint64) -> np.uint64:
+    window = (window ^ (window >> np.uint64(29))) * _MIXER
+    return (window ^ (window >> np.uint64(32))) * _MIXER
+
+
+@jit_without_allocation
+def key_of(grid: Grid, size: int) -> int:
+    """Sum a hash of each six edges in a row, read in both directions and under each reflection."""
+    total, mask = np.uint64(size), np.uint64(2**24 - 1)
+    even, odd, whole = np.uint64(0x0F0F0F), np.uint64(0xF0F0F0), np.uint64(size * 0x111111)
+    forward = backward = np.uint64(0)
+    axis, line = ROWS, 0
+    for edge in range(2 * size + 5):
+        start, stop = grid[axis, O - axis, line], grid[axis, X + axis, line]
+        length = np.uint64(wrap(stop - start, size))
+        forward = (forward << np.uint64(4) | length) & mask
+        backward = backward >> np.uint64(4) | length << np.uint64(20)
+        axis, line = COLUMNS - axis, stop
+        if edge >= 5:
+            for plain in (forward, backward):
+                negated = whole - plain
+                total += _mixed(plain) + _mixed(negated)
+                total += _mixed(plain & even | negated & odd) + _mixed(plain & odd | negated & even)
+    return np.int64(total >> np.uint64(1)) | 1
+
+
+@jit_inline
+def slot_of(slots: Slots, key: int) -> int:
+    """The slot that holds a key, or the free one where it would go."""
+    slot = (key >> 32) & (len(slots) - 1)
+    while slots[slot, KEY] != key and slots[slot, KEY] != 0:
+        slot = (slot + 1) & (len(slots) - 1)
+    return slot
+
+
+@jit
+def chart(table: Rows, sizes: NDArray[np.int32]) -> Slots:
+    """The slots of an atlas, by a breadth-first search from each of the table's diagrams."""
+    slots = np.zeros((_SLOTS, 3), np.int64)
+    queue = np.zeros((_NEAREST + 2 * LARGEST, 2, LARGEST), np.int32)
+    distances = np.zeros(len(queue), np.int32)
+    grid = np.zeros((2, 2, LARGEST), np.int32)
+    for knot in range(len(table)):
+        size, done, count = np.int64(sizes[knot]), -1, 0
+        while done < count < _NEAREST:
+            load(grid, table[knot] if done < 0 else queue[done], size)
+            for choice in range(1 if done < 0 else 2 * size):
+                line, axis = choice >> 1, choice & 1
+                other = line if done < 0 else following(line, size)  # the first swap changes nothing
+                if done >= 0 and not can_exchange(grid, axis, line, other, False):
+                    continue
+                exchange(grid, axis, line, other)
+                key = key_of(grid, size)
+                slot = slot_of(slots, key)
+                if slots[slot, KEY] == 0:
+                    distances[count] = 0 if done < 0 else distances[done] + 1
+                    slots[slot, KEY], slots[slot, KNOT], slots[slot, DISTANCE] = key, knot, distances[count]
+                    for row in range(size):
+                        queue[count, X, row], queue[count, O, row] = grid[ROWS, X, row], grid[ROWS, O, row]
+                    count += 1
+                exchange(grid, axis, line, other)
+            done += 1
+    return slots
+
+
+@jit_without_allocation
+def walk_to_table(grid: Grid, size: int, slots: Slots, trail: Trail) -> int:
+    """If the diagram is charted, exchange it into a table diagram's image and return the knot; else -1."""
+    here = slot_of(slots, key_of(grid, size))
+    if slots[here, KEY] == 0:
+        return -1
+    choice = 0
+    while slots[here, DISTANCE] > 0 and choice < 2 * size:
+        line, axis = choice >> 1, choice & 1
+        other = following(line, size)
+        choice += 1
+        if can_exchange(grid, axis, line, other, False):
+            exchange(grid, axis, line, other)
+            there = slot_of(slots, key_of(grid, size))
+            if slots[there, KEY] != 0 and slots[there, DISTANCE] < slots[here, DISTANCE]:
+                record(trail, line_action(EXCHANGE + axis, line), 1)
+                here, choice = there, 0
+            else:
+                exchange(grid, axis, line, other)
+    return slots[here, KNOT]

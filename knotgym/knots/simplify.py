@@ -1,0 +1,134 @@
+"""Shrink a diagram by Dynnikov's moves, and prove what can be proved on the way."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from knotgym.grid.crossings import count_crossings
+from knotgym.grid.moves import MIN_SIZE
+from knotgym.knots.certificate import Certificate
+from knotgym.knots.diagram import Diagram, stack
+from knotgym.knots.history import History
+from knotgym.knots.solver import Outcome, check_settings, solve, solve_many
+from knotgym.knots.source import Source, read_source, source_of_rows
+from knotgym.knots.verdict import UNKNOT, Verdict, fingerprint_of, table_verdict
+
+
+class Simplification:
+    """The smallest diagram found, and the certificate that leads to it.
+
+    Attributes:
+        start: The input as a grid.
+        diagram: The smallest grid found.
+        is_unknot: True at size 2; False where a table diagram or an invariant proves it; else None.
+        is_minimal: Whether it is proved that this knot has no smaller grid.
+        timed_out: Whether `time_limit` ended the search.
+    """
+
+    __slots__ = ("_fingerprint", "certificate", "diagram", "is_minimal", "is_unknot", "start", "timed_out")
+
+    def __init__(self, source: Source, outcome: Outcome) -> None:
+        self.start = Diagram._from_valid_rows(source.rows)
+        self.diagram = Diagram._from_valid_rows(outcome.rows)
+        self._fingerprint, self.timed_out = outcome.fingerprint, not outcome.finished
+        verdict = UNKNOT if self.diagram.size == MIN_SIZE else self._judge(source, outcome)
+        self.is_unknot = verdict.is_unknot
+        self.is_minimal = verdict.name is not None or self.diagram.size == source.floor
+        self.certificate = Certificate(source.code, self.start, outcome.runs, self.diagram, verdict)
+
+    def _judge(self, source: Source, outcome: Outcome) -> Verdict:
+        if outcome.knot >= 0 and (named := table_verdict(outcome.rows, outcome.knot, source.is_chiral)):
+            return named
+        if source.floor > MIN_SIZE:
+            return Verdict(False, None, None)
+        if outcome.finished and not self._fingerprint:
+            self._fingerprint = fingerprint_of(outcome.rows) or fingerprint_of(source.rows)
+        return Verdict(False if self._fingerprint > 1 else None, None, None)
+
+    @property
+    def moves(self) -> History:
+        """The `Move`s from `start` to `diagram`, as a sequence."""
+        return self.certificate.moves
+
+    @property
+    def size_before(self) -> int:
+        return self.start.size
+
+    @property
+    def size_after(self) -> int:
+        return self.diagram.size
+
+    @property
+    def crossings_before(self) -> int:
+        return count_crossings(self.start.to_array())
+
+    @property
+    def crossings_after(self) -> int:
+        return count_crossings(self.diagram.to_array())
+
+    @property
+    def pd(self) -> list[list[int]]:
+        """The PD code of `diagram`."""
+        return self.diagram.to_pd()
+
+    def __repr__(self) -> str:
+        return (
+            f"<Simplification: size {self.size_before} to {self.size_after}, crossings {self.crossings_before} "
+            f"to {self.crossings_after}, {len(self.moves):,} moves, is_unknot={self.is_unknot}>"
+        )
+
+
+def simplify(
+    code: Any,
+    seed: int | None = 0,
+    *,
+    effort: float = 1,
+    time_limit: float | None = None,
+    stabilise: bool = True,
+) -> Simplification:
+    """Search for the smallest grid of a knot. The search ends once the size is proved minimal.
+
+    Args:
+        code: A `Diagram`, or anything that `knotgym.parse` reads.
+        seed: The same seed gives the same moves, unless `time_limit` ends the search.
+        effort: How long to go on without a gain, as a multiple of the default.
+        time_limit: Seconds after which to return the best diagram so far.
+        stabilise: Whether the grid may grow on the way, by at most 3 over the best size so far.
+
+    Raises:
+        ValueError: The code is not one knot, or is over the size limit.
+    """
+    settings, source = check_settings(seed, effort, time_limit, stabilise), read_source(code)
+    return Simplification(source, solve(source, settings))
+
+
+def simplify_many(
+    codes: Iterable[Any],
+    seed: int | None = 0,
+    *,
+    effort: float = 1,
+    time_limit: float | None = None,
+    stabilise: bool = True,
+    threads: int | None = None,
+) -> list[Simplification]:
+    """`simplify` for each code, with the same results, on all cores unless `threads` says otherwise.
+
+    `codes` may be the array that `knotgym.sample` returns. `time_limit` applies to each code.
+    """
+    settings, sources = check_settings(seed, effort, time_limit, stabilise), _read_sources(codes)
+    return list(map(Simplification, sources, solve_many(sources, settings, threads)))
+
+
+def _read_sources(codes: Iterable[Any]) -> list[Source]:
+    if isinstance(codes, str | Diagram):
+        raise ValueError("simplify_many takes a list of codes; simplify takes one")
+    if isinstance(codes, np.ndarray) and codes.ndim == 3 and codes.shape[1] == 2:
+        return [source_of_rows(rows[:, :size].copy()) for rows, size in zip(*stack(codes), strict=True)]
+    sources = []
+    for index, code in enumerate(codes):
+        try:
+            sources.append(read_source(code))
+        except ValueError as error:
+            raise ValueError(f"code {index}: {error}") from None
+    return sources

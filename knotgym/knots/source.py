@@ -1,0 +1,55 @@
+"""A user's input, as the simplifier and the certificate checker both see it."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from knotgym.codes.layout import lay_out
+from knotgym.codes.pd import MAX_CROSSINGS, pd_array, pd_darts
+from knotgym.codes.planar import grid_to_pd, size_floor
+from knotgym.codes.text import read_code
+from knotgym.grid.crossings import count_crossings
+from knotgym.grid.moves import MIN_SIZE
+from knotgym.knots.diagram import Diagram
+from knotgym.knots.parse import redraw
+
+MAX_SIZE = 250_000  # room for any code of MAX_CROSSINGS
+
+
+class Source(NamedTuple):
+    code: str | NDArray[np.int64] | None  # the text or the PD labels as given; None for a grid
+    rows: NDArray[np.int32]
+    floor: int  # no grid of this knot is smaller
+    is_chiral: bool  # whether the code tells the knot from its mirror image
+
+
+def read_source(code: Any) -> Source:
+    """Whatever `knotgym.parse` reads."""
+    if isinstance(code, Diagram):
+        return source_of_rows(code.to_array())
+    # The shortcut spares a plain PD code the guessing of its kind, which takes longer than solving it.
+    if type(code) is list and len(code) > 2 and type(code[0]) in (list, tuple) and len(code[0]) == 4:
+        return _source_of_pd(code)
+    parts = read_code(code)
+    if isinstance(code, str):
+        source = (
+            _source_of_pd(parts.value) if parts.kind == "pd" else source_of_rows(redraw(parts).to_array())
+        )
+        return Source(code, source.rows, source.floor, parts.is_chiral)
+    return _source_of_pd(parts.value) if parts.kind == "pd" else source_of_rows(redraw(parts).to_array())
+
+
+def _source_of_pd(pd: Any) -> Source:
+    labels = pd_array(pd)
+    opposite = pd_darts(labels)
+    return Source(labels, lay_out(opposite), size_floor(opposite), True)
+
+
+def source_of_rows(rows: NDArray[np.int32]) -> Source:
+    """For a valid grid [2, size]."""
+    size = rows.shape[1]
+    if size > MAX_SIZE:
+        raise ValueError(f"the grid has size {size:,}, over the limit of {MAX_SIZE:,}")
+    may_alternate = 3 <= count_crossings(rows) <= min(size - 2, MAX_CROSSINGS)
+    return Source(None, rows, size_floor(pd_darts(grid_to_pd(rows))) if may_alternate else MIN_SIZE, True)
