@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from knotgym.checks import check_integer
 from knotgym.files import atomic_write
@@ -175,6 +175,18 @@ def _captioned(picture: Image.Image, caption: str) -> Image.Image:
     return image
 
 
+def _palette() -> Image.Image:
+    """Each ink fading into the paper. One palette for all frames keeps colours from flickering."""
+    paper = ImageColor.getrgb(_PAPER)
+    shades = {_RULING: 2, _CAPTION: 4, _ROW: 6, _COLUMN: 6, _X: 6, _O: 6}
+    fades = [
+        np.linspace(ImageColor.getrgb(ink), paper, count, endpoint=False) for ink, count in shades.items()
+    ]
+    image = Image.new("P", (1, 1))
+    image.putpalette(np.vstack([paper, *fades]).astype(np.uint8).tobytes())
+    return image
+
+
 def save_gif(
     frames: Iterable[Rows],
     path: str | Path,
@@ -192,8 +204,9 @@ def save_gif(
     pixels = _checked_pixels(diagrams[0], pixels)
     if captions is None:
         captions = [f"size {rows.shape[1]}" for rows in diagrams]
+    palette = _palette()
     images = [
-        _captioned(_paint(rows, pixels), caption).quantize(64, Image.Quantize.MAXCOVERAGE)
+        _captioned(_paint(rows, pixels), caption).quantize(palette=palette, dither=Image.Dither.NONE)
         for rows, caption in zip(diagrams, captions, strict=True)
     ]
     durations = [milliseconds] * len(images)

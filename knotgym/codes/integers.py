@@ -17,6 +17,7 @@ _STRAY = re.compile(r"[^0-9\[\], +-]+")
 _MISSING_ENTRY = re.compile(r"[0-9\[] ?, ?,[, ]*+[0-9+-]")
 _MALFORMED = re.compile(r"[0-9+-][+-]|[+-](?![0-9])|[0-9]{19}")
 _PADDED = re.compile(r"\+|(?<![0-9])0+(?=[0-9])")
+_LISTS = (list, tuple, range)
 _MAX_DEPTH = 6
 _MAX_ITEMS = 12 * MAX_CROSSINGS  # numbers and brackets; a grid's points need the most
 
@@ -64,7 +65,7 @@ def _excerpt(text: str, position: int) -> str:
 
 
 def is_list(value: Any) -> bool:
-    return isinstance(value, list | tuple | range) or (isinstance(value, np.ndarray) and value.ndim > 0)
+    return isinstance(value, _LISTS) or (isinstance(value, np.ndarray) and value.ndim > 0)
 
 
 def flat_integers(values: Any, what: str, limit: int) -> NDArray[np.int64]:

@@ -51,17 +51,22 @@ class Code(NamedTuple):
         return not (self.kind == "dt" or (self.kind == "gauss" and self.extra is None))
 
     def labelled(self) -> Any:
-        """A plain spelling that needs no `kind` to be read back: text, or the lists of an evident PD code."""
+        """A plain spelling that needs no `kind` to be read back: text, or lists whose shape tells."""
         value = self.value
-        if self.kind == "name" or (self.kind == "pd" and _is_evident_pd(value)):
+        if self.kind == "name" or self.kind == _evident_kind(value):
             return value
         if self.extra is not None:
             value = [value, self.extra] if self.kind == "gauss" else [self.extra, value]
         return f"{self.kind}: {json.dumps(value)}"
 
 
-def _is_evident_pd(value: Any) -> bool:
-    return is_list(value) and len(value) > 2 and is_list(value[0]) and len(value[0]) == 4
+def _evident_kind(value: Any) -> Kind | None:
+    """The usual shapes, told at a glance."""
+    if not (is_list(value) and len(value) >= 2 and is_list(value[0]) and is_list(value[1])):
+        return None
+    if len(value) == 2:
+        return "grid" if len(value[0]) == len(value[1]) != 4 else None
+    return "pd" if len(value[0]) == 4 else None
 
 
 def _plain_character(character: str) -> str:
@@ -127,6 +132,8 @@ def _agreed(kind: Kind | None, label: re.Match[str]) -> Kind:
 
 
 def _kind_by_shape(code: Any) -> Kind:
+    if evident := _evident_kind(code):
+        return evident
     if not is_list(code) or not len(code):
         return "pd"
     if not any(map(is_list, code)):

@@ -4,6 +4,7 @@ import itertools
 import json
 
 import numpy as np
+import oracles
 import pytest
 import regina
 import spherogram
@@ -18,9 +19,7 @@ from knotgym.knots.parse import FULLY_AMPHICHIRAL
 
 @pytest.fixture(scope="module")
 def knotinfo():
-    from database_knotinfo import link_list
-
-    return link_list()[2:]
+    return list(oracles.knotinfo().values())[1:]
 
 
 def link(diagram):

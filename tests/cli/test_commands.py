@@ -1,0 +1,191 @@
+import io
+import json
+import os
+import subprocess
+import sys
+from typing import NamedTuple
+
+import numpy as np
+import pytest
+from oracles import jones
+from PIL import Image
+
+import knotgym
+from knotgym.cli import answers, main
+
+TREFOIL = "[[1,5,2,4],[3,1,4,6],[5,3,6,2]]"
+TANGLED_UNKNOT = "braid: -3 -3 2 -3 2 1 1 1 -2 1 -2"  # Morton's
+MIXED = f"{TREFOIL}\nbraid: -1 -1 -1\n[4, 6, 2]\n\nDT: 4 6 2\nbraid: 1 1 1 2 2 2\ns1 s2^-1\n"
+
+
+class Ran(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    def objects(self):
+        return [json.loads(line) for line in self.out.splitlines()]
+
+
+@pytest.fixture
+def run(capsys, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+
+    def run(*args, stdin=""):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(stdin.encode()))))
+        return Ran(main(args), *capsys.readouterr())
+
+    return run
+
+
+def test_one_code_gets_a_short_report(run):
+    status, out, _ = run("simplify", "braid: 1 1 1 2")
+    report = {line[:10].strip(): line[11:] for line in out.splitlines()}
+    assert (status, report["verdict"]) == (0, "3_1 (as in the table)")
+    assert report["size"].endswith("-> 5 (minimal)")
+    assert jones(json.loads(report["PD code"])) == jones(json.loads(TREFOIL))
+
+
+def test_a_bad_row_is_reported_and_the_others_are_answered(run):
+    ran = run("identify", "--json", stdin=MIXED)
+    rows = {row["line"]: row for row in ran.objects()}
+    assert ran.status == 1
+    assert "line 3: [4, 6, 2] is ambiguous" in ran.err
+    assert "ambiguous" in rows.pop(3)["error"]
+    assert {line: (row["knot"], row["mirrored"]) for line, row in rows.items()} == {
+        1: ("3_1", False),
+        2: ("3_1", True),
+        5: ("3_1", None),
+        6: (None, None),
+        7: ("0_1", None),
+    }
+    table = run("identify", stdin=MIXED).out.splitlines()
+    assert [line.split()[0] for line in table] == ["line", "1", "2", "5", "6", "7"]
+
+
+def test_a_columns_kind_survives_into_the_answer_and_its_certificate(run):
+    ran = run("identify", "--json", "--certificate", "proof", stdin='id;DT code\n"a\x1b[2J";4 6 2\n')
+    assert ran.objects()[0]["mirrored"] is None
+    assert "input dt: [4, 6, 2]" in run("verify", "proof").out
+    assert "\x1b" not in run("identify", stdin='id;DT code\n"a\x1b[2J";4 6 2\n').out
+
+
+@pytest.mark.parametrize("code", ["O1-U2-O3-U1-O2-U3-", "BR[2, {-1, -1, -1}]", "x=2 1 0 4 3 o=4 3 2 1 0"])
+def test_chirality_reaches_the_answer(run, code):
+    assert run("identify", code, "--json").objects()[0]["mirrored"] is True
+
+
+def test_simplified_codes_can_be_piped_on(run):
+    simplified = run(
+        "simplify", "--json", stdin=f"name,code\nkinked,braid: 1 1 1 1 1 2\nloop,{TANGLED_UNKNOT}"
+    )
+    found = run("identify", "--json", stdin=simplified.out).objects()
+    assert [(row["name"], row["knot"]) for row in found] == [("kinked", "5_1"), ("loop", "0_1")]
+
+
+def test_verify_accepts_saved_certificates_and_rejects_altered_ones(run, tmp_path):
+    run("simplify", "--certificate", "proofs", stdin=MIXED)
+    ran = run("verify", "proofs")
+    assert (ran.status, ran.out.count("valid")) == (0, 5)
+    first, *others = (tmp_path / "proofs").read_text().splitlines()
+    assert run("verify", stdin=json.dumps(json.loads(first), indent=2)).status == 0
+    ran = run("verify", stdin="\n".join([first.replace("3_1", "4_1"), others[0][:-9], *others]))
+    assert (ran.status, ran.out.count("valid")) == (1, 4)
+    assert "line 1: rejected" in ran.err
+    assert "line 2: rejected" in ran.err
+
+
+def test_ctrl_c_keeps_the_certificates_of_the_answers_so_far(run, monkeypatch):
+    solved = answers._solved
+
+    def interrupted(*arguments):
+        yield next(solved(*arguments))
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(answers, "_solved", interrupted)
+    assert run("simplify", "--threads", "1", "--certificate", "proofs", stdin=MIXED).status == 130
+    assert run("verify", "proofs").out.count("valid") == 1
+
+
+def test_draw_writes_each_format(run, tmp_path):
+    assert run("draw", TANGLED_UNKNOT, "--simplified").out.count("X") == 2
+    for name in ("a.png", "a.svg", "a.gif"):
+        assert run("draw", TANGLED_UNKNOT, "-o", name, "--pixels", "100").status == 0
+    assert Image.open(tmp_path / "a.png").size == (100, 100)
+    assert (tmp_path / "a.svg").read_text().startswith("<svg")
+    assert Image.open(tmp_path / "a.gif").n_frames == len(knotgym.simplify(TANGLED_UNKNOT).moves) + 1
+
+
+def test_a_long_simplification_is_thinned_out_from_start_to_end():
+    from knotgym.knots.animation import _snapshots
+
+    result = knotgym.simplify(knotgym.Diagram.from_array(knotgym.sample(1, 40, seed=0)[0][0]))
+    shown = [knotgym.Diagram.from_array(rows) for _, rows in _snapshots(result.certificate, 10)]
+    assert 5 < len(shown) <= 10
+    assert (shown[0], shown[-1]) == (result.start, result.diagram)
+
+
+def test_sample_writes_what_its_recorded_settings_give_and_identify_agrees(run):
+    assert run("sample", "data.npz", "--count", "30", "--size", "12", "16", "--seed", "5").status == 0
+    dataset = knotgym.load_dataset("data.npz")
+    grids, labels = knotgym.sample(30, **dataset.settings)
+    with np.load("data.npz", allow_pickle=False) as archive:
+        assert np.array_equal(archive["grids"], grids)
+        assert np.array_equal(archive["labels"], labels)
+    found = run("identify", "data.npz", "--json").objects()
+    assert [row["knot"] for row in found] == [knotgym.KNOT_NAMES[label] for label in labels]
+
+
+def test_two_data_sets_differ_by_default(run):
+    for name in ("train.npz", "test.npz"):
+        run("sample", name, "--count", "3")
+    assert not np.array_equal(np.load("train.npz")["grids"], np.load("test.npz")["grids"])
+
+
+@pytest.mark.parametrize(
+    ("args", "cause"),
+    [
+        (["simplify", "8_22"], "end at 8_21"),
+        (["simplify", "8_22", "--certificate", "old.png", "--overwrite"], "end at 8_21"),
+        (["simplify", "3_1", "--certificate", "old.png"], "exists"),
+        (["simplify", "old.png", "--certificate", "old.png", "--overwrite"], "is the input"),
+        (["simplify", "3_1", "--effort", "0"], "effort"),
+        (["identify", "missing.csv"], "missing.csv: No such file"),
+        (["identify"], "no code"),
+        (["verify"], "no certificate"),
+        (["verify", "old.npz"], "not JSON"),
+        (["identify", "old.npz"], "not a knotgym dataset"),
+        (["draw", "3_1", "-o", "old.png"], "exists"),
+        (["draw", "3_1", "-o", "a.jpg"], "ends in"),
+        (["draw", "3_1", "-o", "nowhere/a.png"], "no folder"),
+        (["draw", "s1^301"], "too large for text"),
+        (["draw", "s1^3001", "-o", "a.gif"], "too large to animate"),
+        (["sample", "old.npz"], "exists"),
+        (["sample", "a.npz", "--knots", "8_19", "--size", "5"], "needs size 7"),
+    ],
+)
+def test_an_error_names_its_cause_and_touches_no_file(run, tmp_path, args, cause):
+    before = {tmp_path / "old.png": "precious", tmp_path / "old.npz": "precious"}
+    for path, text in before.items():
+        path.write_text(text)
+    status, out, err = run(*args)
+    assert (status, out) == (1, "")
+    assert cause in err
+    assert {path: path.read_text() for path in tmp_path.iterdir()} == before
+
+
+def test_answers_stream_and_a_closed_pipe_ends_the_command_quietly():
+    command = [sys.executable, "-m", "knotgym.cli", "identify", "--json", "--threads", "1"]
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    with subprocess.Popen(command, **pipes) as process:
+        os.write(process.stdin.fileno(), f"{TREFOIL}\n".encode())
+        assert json.loads(process.stdout.readline())["knot"] == "3_1"
+        process.stdout.close()
+        process.stdin.write(b"4_1\n")
+        process.stdin.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 141)
+
+
+def test_help_needs_no_compiler():
+    script = "import sys, knotgym.cli; assert not {'numba', 'PIL', 'torch'} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", script], check=True)
