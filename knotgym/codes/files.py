@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from knotgym.codes.columns import Choice, choose_columns, no_column_message
-from knotgym.codes.joining import open_brackets, rejoined_cells, whole_codes
+from knotgym.codes.joining import COMMENTS, open_brackets, rejoined_cells, whole_codes
 from knotgym.codes.text import Code, Kind, read_code
 from knotgym.spreadsheet import (
     MAX_LINE,
@@ -21,7 +21,7 @@ from knotgym.spreadsheet import (
     read_records,
 )
 
-_OBJECT = re.compile(r'\{\s*"')
+_OBJECT = re.compile(r'(\[\s*)?\{\s*"')  # or an array of them
 _NAMED_CODE = re.compile(
     r'"?([\w .-]{1,80}?)"? *[\t,;|] *(?="?(?:[\[({]|(?:pd|dt|gauss|braid)\b))', re.IGNORECASE
 )
@@ -52,20 +52,31 @@ def read_codes(path: str | Path, column: str | None = None, kind: Kind | None = 
     """
     with open_lines(path, errors="replace") as lines:
         opening: list[str] = []
+        header, header_line = None, 0
         for line in lines:
             opening.append(line)
-            if "\0" in line:
-                raise ValueError(f"{path} is not a text file: save a spreadsheet as CSV")
             text = line.strip()
+            if "\0" in line and not header:
+                raise ValueError(f"{path} is not a text file: save a spreadsheet as CSV")
             if len(opening) > MAX_TITLE_LINES or _OBJECT.match(text) or _is_code(text, kind, column):
                 break
-            if header := _header(text, column):
-                yield from _table_entries(lines, header, len(opening), column, kind)
-                return
-        if unknown := _unknown_header(opening, column, kind):
+            if found := _header(line, column):
+                header, header_line = found, len(opening)
+                if _width(header.columns) > 1:
+                    break  # a lone "DT codes" may yet turn out to be a title
+            elif header and column_key(text[:80]):
+                break
+        if header:
+            yield from _table_entries(chain(opening[header_line:], lines), header, header_line, column, kind)
+        elif unknown := _unknown_header(opening, column, kind):
             raise ValueError(no_column_message(unknown.columns, column))
-        for number, text in whole_codes(chain(opening, lines)):
-            yield _line_entry(number, text, column, kind)
+        else:
+            for number, text in whole_codes(chain(opening, lines)):
+                yield from _line_entries(number, text, column, kind)
+
+
+def _width(columns: list[str]) -> int:
+    return sum(map(bool, columns))
 
 
 def _is_code(text: str, kind: Kind | None, column: str | None) -> bool:
@@ -77,23 +88,23 @@ def _is_code(text: str, kind: Kind | None, column: str | None) -> bool:
 
 
 def _header(text: str, column: str | None) -> Header | None:
-    if open_brackets(text) or text.endswith(":"):
+    if open_brackets(text) or text.rstrip().endswith(":"):
         return None  # a code that goes on below, as after "PD["
     return as_header(text, lambda columns: choose_columns(tuple(columns), column) is not None)
 
 
 def _unknown_header(opening: list[str], column: str | None, kind: Kind | None) -> Header | None:
     """The widest line of words that stands above other rows, if the opening has shown no code."""
-    texts = [line.strip() for line in opening if line.strip() and not line.startswith("#")]
+    texts = [line.strip() for line in opening if line.strip() and not line.startswith(COMMENTS)]
     if not texts or _OBJECT.match(texts[-1]) or _is_code(texts[-1], kind, column):
         return None
     least = 2 if column is None else 1
     headers = (
-        as_header(text, lambda columns: sum(map(bool, columns)) >= least)
+        as_header(text, lambda columns: _width(columns) >= least)
         for text in texts[:-1]
         if _UNKNOWN_HEADER.fullmatch(text)
     )
-    return max(filter(None, headers), key=lambda header: sum(map(bool, header.columns)), default=None)
+    return max(filter(None, headers), key=lambda header: _width(header.columns), default=None)
 
 
 def _entry(line: int, cells: list[Any], choice: Choice, kind: Kind | None) -> Entry:
@@ -120,33 +131,39 @@ def _table_entries(
                 raise ValueError(fault)
             cells = fitted(cells, header)
         except ValueError as error:
-            if not (cells and cells[0].startswith("#")):
+            if not (cells and cells[0].startswith(COMMENTS)):
                 yield Entry(line, None, "", fault=str(error))
             continue
         repeats_header = len(cells[place]) < 80 and column_key(cells[place]) == header.columns[place]
-        is_comment = cells[0].startswith("#") and not any(cells[1:])
+        is_comment = cells[0].startswith(COMMENTS) and not any(cells[1:])
         if not (is_comment or (repeats_header and not cells[place].endswith("]"))):
             yield _entry(line, cells, choice, kind)
 
 
-def _line_entry(line: int, text: str, column: str | None, kind: Kind | None) -> Entry:
+def _line_entries(line: int, text: str, column: str | None, kind: Kind | None) -> list[Entry]:
     if len(text) > MAX_LINE:
-        return Entry(line, None, text, kind)  # which `read` refuses
-    if re.match(r'\[\s*\{\s*"', text):
-        return Entry(line, None, "", fault="this is a JSON array: put each object on a line of its own")
+        return [Entry(line, None, text, kind)]  # which `read` refuses
     if not _OBJECT.match(text):
         named = _NAMED_CODE.match(text)
-        return Entry(line, named[1], text[named.end() :], kind) if named else Entry(line, None, text, kind)
+        return [Entry(line, named[1], text[named.end() :], kind) if named else Entry(line, None, text, kind)]
     try:
-        record = json.loads(text.rstrip(","))
-        keys = [column_key(key) for key in record]
-        choice = choose_columns(tuple(keys), column)
-        if choice is None:
-            raise ValueError(no_column_message(keys, column))
-    except json.JSONDecodeError as error:
-        return Entry(line, None, "", fault=f"not valid JSON: {error.msg} at character {error.pos + 1}")
+        records = json.loads(text.rstrip(","))
+    except ValueError as error:
+        return [Entry(line, None, "", fault=f"not valid JSON: {error}")]
     except RecursionError:
-        return Entry(line, None, "", fault="the JSON is nested too deeply")
+        return [Entry(line, None, "", fault="the JSON is nested too deeply")]
+    return [
+        _object_entry(line, record, column, kind) for record in (records if text[0] == "[" else [records])
+    ]
+
+
+def _object_entry(line: int, record: Any, column: str | None, kind: Kind | None) -> Entry:
+    try:
+        if not isinstance(record, dict):
+            raise ValueError("an item of the JSON array is not an object")
+        keys = [column_key(key) for key in record]
+        if choice := choose_columns(tuple(keys), column):
+            return _entry(line, list(record.values()), choice, kind)
+        raise ValueError(no_column_message(keys, column))
     except ValueError as error:
         return Entry(line, None, "", fault=str(error))
-    return _entry(line, list(record.values()), choice, kind)

@@ -13,6 +13,7 @@ from knotgym.codes.pd import MAX_CROSSINGS
 TOO_LONG = f"the code is too long: the limit is {MAX_CROSSINGS:,} crossings"
 
 _PUNCTUATION = str.maketrans("({<)}>;", "[[[]]],")
+_POINT_ZERO = re.compile(r"(?<=[0-9])\.0(?![0-9.])")
 _STRAY = re.compile(r"[^0-9\[\], +-]+")
 _MISSING_ENTRY = re.compile(r"[0-9\[] ?, ?,[, ]*+[0-9+-]")
 _MALFORMED = re.compile(r"[0-9+-][+-]|[+-](?![0-9])|[0-9]{19}")
@@ -24,6 +25,7 @@ _MAX_ITEMS = 12 * MAX_CROSSINGS  # numbers and brackets; a grid's points need th
 
 def read_nested(text: str) -> list[Any]:
     """Integers in brackets of any shape, apart by commas, semicolons or spaces; outer brackets optional."""
+    text = _POINT_ZERO.sub("", text) if ".0" in text else text
     plain = text.translate(_PUNCTUATION)
     if stray := _STRAY.search(plain):
         raise ValueError(f"expected integers, but found {stray[0][:20]!r} in {_excerpt(text, stray.start())}")

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 
 from knotgym.spreadsheet import MAX_LINE
 
+COMMENTS = ("#", "//", "```")
+
 _NEW_CODE = re.compile(r'[\[({]\s*[\[({"]|(pd|dt|gauss|braid)\b|[0-9]+_', re.IGNORECASE)
 _MARKER = re.compile(r"([xo])\s*[=:]", re.IGNORECASE)
 
@@ -33,7 +35,7 @@ def whole_codes(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
     markers = ""  # "x" or "o" while a grid still lacks its other line
     for number, line in enumerate(lines, 1):
         text = line.strip()
-        if not text.strip('\t ,;"') or text.startswith("#"):
+        if not text.strip('\t ,;"') or text.startswith(COMMENTS):
             continue
         marker = _MARKER.match(text)
         if length > MAX_LINE or (held and (_NEW_CODE.match(text) or (depth <= 0 and not marker))):

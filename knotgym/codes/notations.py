@@ -1,6 +1,7 @@
 """The notations of each kind of code. Each reader takes tidy text and returns a `Code`'s value and extra."""
 
 import re
+from string import ascii_lowercase
 from typing import Any
 
 from knotgym.codes.integers import TOO_LONG, read_nested
@@ -54,8 +55,8 @@ def read_dt(text: str) -> Reading:
     # SnapPy opens with the crossings, the components and their lengths. The repeat gives it away.
     if len(letters) > 3 and letters[:3] == f"{letters[0]}a{letters[0]}":
         letters = letters[3:]
-    if len(letters) > 26:
-        raise ValueError("a DT code in letters has at most 26 crossings")
+    if len(letters) > 26 or "".join(sorted(letters.lower())) != ascii_lowercase[: len(letters)]:
+        raise ValueError(f"a DT code in letters uses a, b, c, ... once each, unlike {letters[:30]!r}")
     return [
         2 * (ord(letter.lower()) - ord("a") + 1) * (1 if letter.islower() else -1) for letter in letters
     ], None

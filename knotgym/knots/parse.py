@@ -12,11 +12,10 @@ from knotgym.codes.grids import grid_to_rows
 from knotgym.codes.pd import pd_to_rows
 from knotgym.codes.text import Code, Kind, read_code
 from knotgym.knots.diagram import Diagram
+from knotgym.knots.verdict import AMPHICHIRAL
 
 # The table's knots that equal their mirror images with either orientation, according to KnotInfo.
-FULLY_AMPHICHIRAL = frozenset(
-    "0_1 4_1 6_3 8_3 8_9 8_12 8_18 10_17 10_33 10_37 10_43 10_45 10_99 10_123".split()  # noqa: SIM905
-)
+FULLY_AMPHICHIRAL = AMPHICHIRAL - {"8_17", "10_79", "10_81", "10_88", "10_109", "10_115", "10_118"}
 
 
 def parse(code: Any, kind: Kind | None = None) -> Diagram:

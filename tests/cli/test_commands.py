@@ -113,7 +113,9 @@ def test_draw_writes_each_format(run, tmp_path):
         assert run("draw", TANGLED_UNKNOT, "-o", name, "--pixels", "100").status == 0
     assert Image.open(tmp_path / "a.png").size == (100, 100)
     assert (tmp_path / "a.svg").read_text().startswith("<svg")
-    assert Image.open(tmp_path / "a.gif").n_frames == len(knotgym.simplify(TANGLED_UNKNOT).moves) + 1
+    assert 10 < Image.open(tmp_path / "a.gif").n_frames <= 120
+    run("draw", "braid: 1 2", "-o", "short.gif")
+    assert Image.open(tmp_path / "short.gif").n_frames == len(knotgym.simplify("braid: 1 2").moves) + 1
 
 
 def test_a_long_simplification_is_thinned_out_from_start_to_end():

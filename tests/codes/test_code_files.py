@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from knotgym.codes.files import read_codes
@@ -41,6 +43,12 @@ def outcomes(path, **options):
         TABLE.replace("second", "Name,PD code\n# a comment\nsecond"),
         f"sep=;\n Name ; PD Notation \nfirst ; {PD}\nsecond;[[1;1;2;2]]\n",
         f"DT\tPD\tid\n4 6 2\t{PD}\tfirst\n2\t[[1,1,2,2]]\tsecond\n",
+        f"```csv\n{TABLE}```\n",
+        f"DT codes\nDT\tname\tpd\n\tfirst\t{PD}\n\tsecond\t[[1.0, 1.0, 2.0, 2.0]]\n",
+        json.dumps(
+            [{"name": "first", "pd": json.loads(PD)}, {"name": "second", "pd": [[1, 1, 2, 2]]}], indent=1
+        ),
+        f"\tname\tpd\n0\tfirst\t{PD}\n1\tsecond\t[[1,1,2,2]]\n",
         f"first\t{PD}\nsecond,[[1,1,2,2]]\n",
         f'{{"name": "first", "pd": {PD}}}\n\n{{"Code": "X[1,1,2,2]", "Name": "second"}}',
     ],
