@@ -59,7 +59,6 @@ def learning_curves(histories: Mapping[str, list[Metrics]]) -> Figure:
                 steps, values = zip(*((point["step"], point[name]) for point in history), strict=True)
                 axes.plot(steps, values, ".-", label=label)
         axes.set(xlabel="step", ylabel=kind)
-        axes.set_ylim(bottom=0)
         axes.grid(alpha=0.3)
         axes.legend(fontsize="small")
     return figure

@@ -19,7 +19,7 @@ PRESETS = {
         width=512, batch_size=1024, learning_rate=2e-3, steps=20_000, minutes=2, validate_every=500
     ),
     "paper": BiLSTMSettings(
-        width=1024, batch_size=2048, learning_rate=1e-4, decay=False, steps=300_000, validate_every=1000
+        width=1024, batch_size=2048, learning_rate=1e-4, decay=0, steps=300_000, validate_every=1000
     ),
 }
 

@@ -6,23 +6,24 @@ from dataclasses import replace
 from classifiers.command import learning_command, parse_settings
 from classifiers.knots.settings import TransformerSettings
 
-_LAPTOP = TransformerSettings(
-    trees=8,
+_SHIPPED = TransformerSettings(
+    trees=12,
     layers=0,
-    sizes=(11, 28),
-    moves=(500, 5000),
+    sizes=(11, 50),
+    moves=(1000, 20_000),
     symmetry=True,
     curriculum=True,
     batch_size=64,
     learning_rate=1e-2,
-    steps=10_000,
+    decay=2,
+    steps=30_000,
     validate_every=1000,
     validation_count=2000,
 )
 PRESETS = {
-    "laptop": _LAPTOP,
-    "shipped": replace(_LAPTOP, trees=12, sizes=(11, 60), moves=(500, 20_000), steps=30_000),
-    "attention": replace(_LAPTOP, trees=0, layers=4, sizes=(12, 37), learning_rate=3e-3, steps=25_000),
+    "laptop": replace(_SHIPPED, sizes=(11, 32), moves=(1000, 3000), steps=8000),
+    "shipped": _SHIPPED,
+    "attention": replace(_SHIPPED, trees=0, layers=4, sizes=(12, 37), learning_rate=3e-3, decay=1),
 }
 
 

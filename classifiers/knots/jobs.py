@@ -8,30 +8,25 @@ import torch
 from torch import Tensor, nn
 
 from classifiers.job import Draw, Forward, Job
-from classifiers.knots.bilstm import BiLSTM
+from classifiers.knots.models import BUILDERS, call_in_chunks
 from classifiers.knots.settings import BiLSTMSettings, StreamSettings, TransformerSettings
 from classifiers.knots.stream import sample_on
-from classifiers.knots.transformer import Transformer
 from knotgym.knots.sample import Scrambler
 
 AnySettings = TypeVar("AnySettings", bound=StreamSettings)
 
 VALIDATION_SIZE, VALIDATION_SEED = 35, 1_000_001
-_CELLS_PER_PASS = {"cpu": 2**17, "cuda": 2**22}
-
-
-def logits_in_chunks(model: Forward, diagrams: Tensor) -> Tensor:
-    """Run a model on diagrams of one size, few enough at a time to stay in the cache."""
-    chunk = max(1, _CELLS_PER_PASS[diagrams.device.type] // diagrams.shape[-1] ** 2)
-    return torch.cat([model(part) for part in diagrams.split(chunk)])
 
 
 class _StreamJob(Job[AnySettings]):
+    def build_model(self) -> nn.Module:
+        return BUILDERS[self.name](self.config())
+
     def batch(self, draw: Draw) -> tuple[Tensor, Tensor]:
         settings, random = self.settings, np.random.default_rng(draw.seed)
         smallest, largest = settings.sizes
         if settings.curriculum:
-            largest = min(largest, smallest + 2 + round((largest - smallest) * draw.progress**2))
+            largest = min(largest, smallest + 2 + round((largest - smallest) * (1.25 * draw.progress) ** 1.5))
         size = random.integers(smallest, largest, endpoint=True)
         moves = round(np.expm1(random.uniform(*np.log1p(settings.moves))))
         scrambler = Scrambler(None, int(size), moves, settings.external, settings.symmetry)
@@ -45,20 +40,17 @@ class _StreamJob(Job[AnySettings]):
 
     def validate(self, model: Forward, device: torch.device) -> dict[str, float]:
         diagrams, labels = self.validation_set
-        logits = logits_in_chunks(model, diagrams.to(device)).cpu()
+        logits = call_in_chunks(model, diagrams.to(device)).cpu()
         accuracy = (logits.argmax(1) == labels).double().mean()
         return {"accuracy": accuracy.item(), "loss": nn.functional.cross_entropy(logits, labels).item()}
 
     def learning_rate_factor(self, progress: float) -> float:
-        return min(1.0, 2 * (1 - progress)) if self.settings.decay else 1.0
+        return (1 - progress) ** self.settings.decay
 
 
 class BiLSTMJob(_StreamJob[BiLSTMSettings]):
     name = "bilstm"
     gpu_precision = "16-mixed"  # cuDNN's fastest LSTM, and Fabric scales the loss for it
-
-    def build_model(self) -> nn.Module:
-        return BiLSTM(self.settings.width, self.settings.dual)
 
 
 class TransformerJob(_StreamJob[TransformerSettings]):
@@ -66,12 +58,13 @@ class TransformerJob(_StreamJob[TransformerSettings]):
     gpu_precision = "32-true"  # the readout tells knots apart by small differences between determinants
     max_gradient_norm = 1.0
 
-    def build_model(self) -> nn.Module:
-        return Transformer(self.settings.trees, self.settings.layers, self.settings.width)
+    def loss(self, model: Forward, batch: tuple[Tensor, Tensor]) -> Tensor:
+        return model(*batch)
 
     def optimizers(self, model: nn.Module) -> list[torch.optim.Optimizer]:
         """Muon for the matrices inside the attention layers, and Adam for the rest."""
-        matrices, others = [], []
+        matrices: list[Tensor] = []
+        others: list[Tensor] = []
         for name, parameter in model.named_parameters():
             is_matrix = ".layers." in name and name.endswith("weight") and parameter.ndim == 2
             (matrices if is_matrix else others).append(parameter)

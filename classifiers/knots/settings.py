@@ -22,8 +22,8 @@ class StreamSettings(Settings):
     """Mirror, rotate, translate and reverse the starting diagrams at random."""
     curriculum: bool = False
     """Start with the smallest size, and let in larger ones as training goes on."""
-    decay: bool = True
-    """Lower the learning rate to zero over the second half of the schedule."""
+    decay: int = 1
+    """The learning rate falls as (1 - progress) to this power. 0 keeps it constant."""
     validation_count: int = 10_000
     """Fixed validation diagrams, of size 35 and scrambled with the most moves."""
 
@@ -35,6 +35,7 @@ class StreamSettings(Settings):
         check_integer("the largest size", self.sizes[1], self.sizes[0], LARGEST_SIZE)
         check_integer("the fewest moves", self.moves[0], 0, 10**9)
         check_integer("the most moves", self.moves[1], self.moves[0], 10**9)
+        check_integer("decay", self.decay, 0, 10)
         check_integer("validation_count", self.validation_count, 1, 10**7)
 
 

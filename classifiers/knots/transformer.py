@@ -4,10 +4,12 @@ import torch
 from torch import Tensor, nn
 
 from classifiers.knots.attention import AttentionLayers
-from classifiers.knots.trees import TreeHeads
+from classifiers.knots.trees import TreeHeads, inconsistency
 from knotgym.knots.table import PAPER_CLASSES
 
 _READOUT_WIDTH = 128
+_CONSISTENCY = 0.3
+_SPARSITY = 0.003  # a group lasso, which cuts off the heads that learned nothing
 
 
 class Transformer(nn.Module):
@@ -26,6 +28,14 @@ class Transformer(nn.Module):
             nn.Linear(_READOUT_WIDTH, PAPER_CLASSES),
         )
 
-    def forward(self, diagrams: Tensor) -> Tensor:
-        """Logits [batch, 36] of diagrams [batch, 2, size]."""
-        return self.readout(torch.cat([encoder(diagrams) for encoder in self.encoders.values()], -1))
+    def forward(self, diagrams: Tensor, labels: Tensor | None = None) -> Tensor:
+        """Logits [batch, 36] of diagrams [batch, 2, size]; or, given their labels, the training loss."""
+        codes = {name: encoder(diagrams) for name, encoder in self.encoders.items()}
+        logits = self.readout(torch.cat(list(codes.values()), -1))
+        if labels is None:
+            return logits
+        loss = nn.functional.cross_entropy(logits, labels)
+        if "trees" not in codes:
+            return loss
+        use_of_heads = self.readout.get_parameter("0.weight")[:, : codes["trees"].shape[1]].norm(dim=0).sum()
+        return loss + _CONSISTENCY * inconsistency(codes["trees"], labels) + _SPARSITY * use_of_heads

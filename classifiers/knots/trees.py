@@ -14,19 +14,26 @@ from classifiers.knots.geometry import crossing_signs
 
 EMPTY, POSITIVE, NEGATIVE, START = range(4)  # the kinds of cell; a row starts at its O
 MAX_LEVEL = 10
-_STARTING_NOISE = 0.1
+_STARTING_NOISE = 0.15
+
+
+def soften(logarithms: Tensor) -> Tensor:
+    """Level off at -1, so that a nearly singular matrix gives no huge gradient."""
+    return nn.functional.softplus(logarithms + 1, beta=2) - 1
 
 
 class TreeHeads(nn.Module):
     def __init__(self, heads: int) -> None:
         super().__init__()
-        # Complex weights, by head, kind of cell (but EMPTY) and level.
-        self.tables = nn.Parameter(_STARTING_NOISE * torch.randn(heads, 3, 2 * MAX_LEVEL + 1, 2))
+        levels = 2 * MAX_LEVEL + 1
+        # By level: a complex weight for each sign of crossing, and a phase for the edge along the knot.
+        self.crossings = nn.Parameter(_STARTING_NOISE * torch.randn(heads, 2, levels, 2))
+        self.phases = nn.Parameter(_STARTING_NOISE * torch.randn(heads, levels))
 
     def weights(self) -> Tensor:
-        """Complex [head, kind, level + MAX_LEVEL]. The edges along the knot start near 1, the rest near 0."""
-        positive, negative, start = torch.view_as_complex(self.tables).unbind(1)
-        return torch.stack([torch.zeros_like(start), positive, negative, 1 + start], 1)
+        """Complex [head, kind of cell, level + MAX_LEVEL]."""
+        positive, negative = torch.view_as_complex(self.crossings).unbind(1)
+        return torch.stack([torch.zeros_like(positive), positive, negative, (1j * self.phases).exp()], 1)
 
     def forward(self, diagrams: Tensor) -> Tensor:
         """[batch, head]: the logarithm of each sum's absolute value, softened near zero."""
@@ -42,5 +49,15 @@ class TreeHeads(nn.Module):
         # A column stands for the row that holds its X, so the X's are the Laplacian's diagonal.
         laplacian = edges.scatter(-1, x[:, 1:].expand(len(edges), -1, -1, -1), -edges.sum(-1, keepdim=True))
         # Each row adds up to zero, so it does not matter which column is left out.
-        logarithms = torch.linalg.slogdet(laplacian[..., 1:]).logabsdet.T
-        return nn.functional.softplus(logarithms + 1, beta=2) - 1
+        return soften(torch.linalg.slogdet(laplacian[..., 1:]).logabsdet.T)
+
+
+def inconsistency(outputs: Tensor, labels: Tensor) -> Tensor:
+    """A loss that is low when each head's outputs [batch, head] differ less within a class than overall.
+
+    Without it, heads that the readout stops using drift into noise.
+    """
+    gaps = (outputs[:, None] - outputs).abs()
+    same_class = (labels[:, None] == labels).fill_diagonal_(False)
+    within = (gaps * same_class[..., None]).sum((0, 1)) / same_class.sum().clamp(min=1)
+    return ((within + 1e-3) / (gaps.mean((0, 1)) + 1e-3) + 0.01).log().mean()

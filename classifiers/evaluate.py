@@ -1,0 +1,62 @@
+"""Run an experiment on a knot classifier, and save its numbers and figures."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal
+
+import tyro
+
+import classifiers
+from classifiers.command import learning_command
+from classifiers.runs import new_run_folder
+from knotgym.checks import check_integer
+
+
+def evaluate(
+    experiment: Literal["splits", "report", "moves", "tta", "trees", "curves"] = "splits",
+    /,
+    model: tuple[str, ...] = ("knots",),
+    count: int | None = None,
+    device: Literal["cpu", "cuda"] = "cpu",
+    out: Path | None = None,
+) -> None:
+    """Run an experiment on a knot classifier, and save its numbers and figures.
+
+    Args:
+        experiment: splits: accuracy on paper, mixed and foreign. report: each class's precision and recall,
+            and the confusion matrix. moves: accuracy by size and number of moves. tta: augmentation, one move
+            at a time. trees: the spanning-tree heads against the Alexander polynomial. curves: the learning
+            curves of several runs.
+        model: A run folder, a weights file, or knots for the shipped model. For curves, run folders.
+        count: Diagrams in each test set, if not the full number.
+        device: Where the model runs.
+        out: A new or empty folder for the results. By default, the first free runs/EXPERIMENT-N.
+    """
+    from classifiers.knots import experiments
+
+    if count is not None:
+        check_integer("count", count, 1, 10**6)
+    if not model or (len(model) > 1 and experiment != "curves"):
+        raise ValueError(
+            f"{experiment} cannot take {len(model)} models: name one, or several runs for curves"
+        )
+    if experiment == "curves":
+        result = experiments.curves([Path(run) for run in model])
+    else:
+        result = getattr(experiments, experiment)(classifiers.load(model[0], device), count)
+    print(result.summary)
+    folder = new_run_folder(experiment, out)
+    (folder / "numbers.json").write_text(json.dumps(result.numbers, indent=1))
+    for name, figure in result.figures.items():
+        figure.savefig(folder / f"{name}.png")
+    print(f"The numbers and figures are in {folder}")
+
+
+def main(args: Sequence[str] | None = None) -> None:
+    with learning_command():
+        tyro.cli(evaluate, args=args)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,23 @@
+"""The kinds of knot model, by the names that weights files give them."""
+
+from collections.abc import Callable
+
+import torch
+from torch import Tensor, nn
+
+from classifiers.knots.bilstm import BiLSTM
+from classifiers.knots.transformer import Transformer
+from classifiers.weights import Config
+
+BUILDERS: dict[str, Callable[[Config], nn.Module]] = {
+    "bilstm": lambda config: BiLSTM(config["width"], config["dual"]),
+    "transformer": lambda config: Transformer(config["trees"], config["layers"], config["width"]),
+}
+
+_CELLS_PER_PASS = {"cpu": 2**16, "cuda": 2**21}
+
+
+def call_in_chunks(model: Callable[[Tensor], Tensor], diagrams: Tensor) -> Tensor:
+    """Run a model on diagrams of one size, few enough at a time to keep memory flat."""
+    chunk = max(1, _CELLS_PER_PASS[diagrams.device.type] // diagrams.shape[-1] ** 2)
+    return torch.cat([model(part) for part in diagrams.split(chunk)])

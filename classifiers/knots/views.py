@@ -1,0 +1,23 @@
+"""Other diagrams of the same knots, for test-time augmentation."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from knotgym.grid.jit import jit
+from knotgym.grid.moves import Rows, load, new_grid, store
+from knotgym.grid.scramble import exchange_randomly
+from knotgym.grid.symmetry import load_random_image
+
+
+@jit
+def advance(diagrams: Rows, moves: int, external: bool, symmetry: bool, streams: NDArray[np.uint64]) -> None:
+    """Turn diagrams [count, 2, size] into their next views, in place. A symmetry may mirror the knot."""
+    size = diagrams.shape[2]
+    grid = new_grid(size)
+    for index, rows in enumerate(diagrams):
+        if symmetry:
+            streams[index] = load_random_image(grid, rows, size, streams[index])
+        else:
+            load(grid, rows, size)
+        streams[index] = exchange_randomly(grid, size, moves, external, streams[index], None)
+        store(grid, size, rows)
