@@ -1,16 +1,18 @@
-"""Time each kind of code, on random prime alternating knots, beside Regina and SnapPy's Spherogram.
+"""CPU time for each kind of code, on random prime alternating knots, beside Regina and SnapPy's Spherogram.
 
 The peers only build a link from a list. knotgym also redraws it as a grid.
 """
 
 import contextlib
+import time
+import timeit
 from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 import regina
 import spherogram
-from timing import best_seconds, print_table
+from timing import print_table
 
 from knotgym import Diagram, parse
 
@@ -41,7 +43,9 @@ def microseconds(convert: Callable[[Any], object] | None, code: Any, crossings: 
     if convert is None:
         return "–"
     calls = max(1, 1000 // crossings)
-    return f"{best_seconds(lambda: [convert(code) for _ in range(calls)], repeats=3) / calls * 1e6:,.0f}"
+    convert(code)  # compiles
+    seconds = min(timeit.repeat(lambda: convert(code), number=calls, repeat=3, timer=time.process_time))
+    return f"{seconds / calls * 1e6:,.0f}"
 
 
 def rows() -> Iterator[list[str]]:

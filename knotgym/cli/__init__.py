@@ -1,5 +1,6 @@
 """The `knotgym` command."""
 
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -14,6 +15,8 @@ _INTERRUPTED, _PIPE_CLOSED = 130, 141  # as shells report the two signals
 
 def main(args: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name may not fit the output's encoding
     try:
         status = tyro.extras.subcommand_cli_from_dict(
             {command.__name__: command for command in _COMMANDS},

@@ -47,8 +47,8 @@ def _batches(source: Input, cores: int) -> Iterator[list[tuple[Entry, Source | V
     yield batch
 
 
-def _solved(source: Input, search: Search, threads: int | None) -> Iterator[list[Answer]]:
-    settings = check_settings(search.seed, search.effort, search.time_limit, stabilise=True)
+def _solved(source: Input, search: Search, threads: int | None, naming: bool) -> Iterator[list[Answer]]:
+    settings = check_settings(search.seed, search.effort, search.time_limit, stabilise=True, naming=naming)
     for batch in _batches(source, thread_count(threads)):
         sources = [read for _, read in batch if isinstance(read, Source)]
         results = map(Simplification, sources, solve_many(sources, settings, threads) if sources else [])
@@ -87,7 +87,7 @@ def answer(source: Input, search: Search, output: Output, threads: int | None, r
         tqdm(unit=" codes", leave=False, disable=is_typed_live(source) or not is_file(source) or None) as bar,
     ):
         try:
-            for batch in _solved(source, search, threads):
+            for batch in _solved(source, search, threads, report.naming):
                 bar.clear()
                 for entry, result in batch:
                     if is_table and not count:

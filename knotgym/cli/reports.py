@@ -15,6 +15,7 @@ class Report(NamedTuple):
     fields: Callable[[Simplification], dict[str, Any]]
     cells: Callable[[Simplification, bool], list[str]]  # the flag asks for cells short enough for a table
     widths: dict[str, int]  # of the cells, by heading
+    naming: bool = False  # whether the search goes on from a minimal grid to the table's
 
     def row(self, line: object, name: str | None, cells: Iterable[str]) -> str:
         padded = (cell.ljust(width) for cell, width in zip(cells, self.widths.values(), strict=True))
@@ -82,4 +83,4 @@ def _identify_cells(result: Simplification, short: bool) -> list[str]:
 SIMPLIFY = Report(
     _simplify_fields, _simplify_cells, {"verdict": 24, "size": 19, "crossings": 12, "moves": 7, "PD code": 0}
 )
-IDENTIFY = Report(_identify_fields, _identify_cells, {"knot": 24, "status": 0})
+IDENTIFY = Report(_identify_fields, _identify_cells, {"knot": 24, "status": 0}, naming=True)

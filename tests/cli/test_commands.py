@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pytest
-from oracles import jones
+from oracles import jones, knotinfo
 from PIL import Image
 
 import knotgym
@@ -61,6 +61,12 @@ def test_a_bad_row_is_reported_and_the_others_are_answered(run):
     }
     table = run("identify", stdin=MIXED).out.splitlines()
     assert [line.split()[0] for line in table] == ["line", "1", "2", "5", "6", "7"]
+
+
+def test_identify_names_ten_crossing_knots_from_knotinfos_codes(run):
+    names = [f"10_{number}" for number in range(1, 166, 20)]
+    table = "name|PD Notation\n" + "".join(f"{name}|{knotinfo()[name]['pd_notation']}\n" for name in names)
+    assert [row["knot"] for row in run("identify", "--json", stdin=table).objects()] == names
 
 
 def test_a_columns_kind_survives_into_the_answer_and_its_certificate(run):
