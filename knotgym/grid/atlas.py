@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knotgym.grid.actions import EXCHANGE, line_action
+from knotgym.grid.crossings import tb_difference
 from knotgym.grid.jit import jit, jit_inline
 from knotgym.grid.moves import COLUMNS, ROWS, Grid, O, Rows, X, can_exchange, exchange, following, load
 from knotgym.grid.slides import Trail, jit_without_allocation, record, wrap
@@ -22,6 +23,8 @@ _MIXER = np.uint64(0xBF58476D1CE4E5B9)
 
 
 Slots: TypeAlias = NDArray[np.int64]  # a hash table [slot, field]; a key of 0 marks a free slot
+Sums: TypeAlias = tuple[np.uint64, np.uint64, np.uint64, np.uint64]
+Traits: TypeAlias = NDArray[np.int64]  # [knot, (fingerprint, arc index, tb_difference)]
 
 
 @jit_inline
@@ -30,24 +33,38 @@ def _mixed(window: np.uint64) -> np.uint64:
     return (window ^ (window >> np.uint64(32))) * _MIXER
 
 
+@jit_inline
+def _add_reflections(sums: Sums, window: np.uint64, one_axis: np.uint64, size: int) -> Sums:
+    """Add a hash of a window of edge lengths: as it is, and with either axis or both reversed."""
+    negated = np.uint64(size * 0x11111111) - window
+    differing = (window ^ negated) & one_axis
+    return (
+        sums[0] + _mixed(window),
+        sums[1] + _mixed(negated),
+        sums[2] + _mixed(window ^ differing),
+        sums[3] + _mixed(negated ^ differing),
+    )
+
+
 @jit_without_allocation
 def key_of(grid: Grid, size: int) -> int:
-    """Sum a hash of each six edges in a row, read in both directions and under each reflection."""
-    total, mask = np.uint64(size), np.uint64(2**24 - 1)
-    even, odd, whole = np.uint64(0x0F0F0F), np.uint64(0xF0F0F0), np.uint64(size * 0x111111)
-    forward = backward = np.uint64(0)
+    """Hash every eight consecutive edges, for each way to read the knot; then add up the ways."""
+    zero, mask, one_axis = np.uint64(0), np.uint64(0xFFFFFFFF), np.uint64(0x0F0F0F0F)
+    forward = backward = zero
+    forward_sums = backward_sums = (zero, zero, zero, zero)
     axis, line = ROWS, 0
-    for edge in range(2 * size + 5):
+    for edge in range(2 * size + 7):
         start, stop = grid[axis, O - axis, line], grid[axis, X + axis, line]
         length = np.uint64(wrap(stop - start, size))
         forward = (forward << np.uint64(4) | length) & mask
-        backward = backward >> np.uint64(4) | length << np.uint64(20)
-        axis, line = COLUMNS - axis, stop
-        if edge >= 5:
-            for plain in (forward, backward):
-                negated = whole - plain
-                total += _mixed(plain) + _mixed(negated)
-                total += _mixed(plain & even | negated & odd) + _mixed(plain & odd | negated & even)
+        backward = backward >> np.uint64(4) | length << np.uint64(28)
+        axis, line, one_axis = COLUMNS - axis, stop, one_axis ^ mask
+        if edge >= 7:
+            forward_sums = _add_reflections(forward_sums, forward, one_axis, size)
+            backward_sums = _add_reflections(backward_sums, backward, one_axis, size)
+    total = zero
+    for way in forward_sums + backward_sums:
+        total += _mixed(way)
     return np.int64(total >> np.uint64(1)) | 1
 
 
@@ -110,3 +127,18 @@ def walk_to_table(grid: Grid, size: int, slots: Slots, trail: Trail) -> int:
             else:
                 exchange(grid, axis, line, other)
     return slots[here, KNOT]
+
+
+@jit_without_allocation
+def naming_patience(grid: Grid, size: int, fingerprint: int, traits: Traits) -> float:
+    """How many times the usual patience it may take to reach a table diagram, if this is a table knot."""
+    patience = 1.0
+    for knot in range(len(traits)):
+        if traits[knot, 0] != fingerprint or traits[knot, 1] > size:
+            continue
+        if traits[knot, 1] < size:
+            patience = max(patience, 10.0)
+        elif traits[knot, 2] == tb_difference(grid, size):
+            # The minimal diagrams of a knot fall into several times more classes with each line.
+            patience = max(patience, 4.0 * 6.0 ** max(0, size - 9))
+    return patience

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from knotgym.grid.jit import jit
-from knotgym.grid.moves import O, Rows, X
+from knotgym.grid.jit import jit, jit_inline
+from knotgym.grid.moves import COLUMNS, ROWS, Grid, O, Rows, X, ends
 
 
 @jit
@@ -25,3 +25,20 @@ def count_crossings(rows: Rows) -> int:
                 tree[node] += 2 * under_way[column] - 1
                 node += node & -node
     return crossings
+
+
+@jit_inline
+def tb_difference(grid: Grid, size: int) -> int:
+    """Twice the gap between the Thurston–Bennequin numbers of a small grid and its mirror image.
+
+    All minimal grids of a knot share it, since they maximise both numbers (Dynnikov and Prasolov).
+    """
+    total = 0
+    for row in range(size):
+        x, o = ends(grid, ROWS, row)
+        for column in range(min(x, o), max(x, o) + 1):
+            start, stop = ends(grid, COLUMNS, column)
+            if min(start, stop) <= row <= max(start, stop):
+                is_corner = column in (x, o)
+                total += (1 if is_corner else 4) * (1 if (o < x) == (start < stop) else -1)
+    return abs(total)

@@ -16,22 +16,33 @@ from knotgym.grid.determinant import (
     winding_matrix,
 )
 from knotgym.grid.jit import jit
-from knotgym.grid.moves import COLUMNS, ROWS, Grid, Rows, ends, load, new_grid
+from knotgym.grid.moves import COLUMNS, MIN_SIZE, ROWS, Grid, Rows, ends, load, new_grid
+from knotgym.grid.search import SIZE, search_all
+from knotgym.grid.slides import new_tally
 
 _LANES = 64
-_ENTRIES_AT_ONCE = 2**22
+_ENTRIES_AT_ONCE, _MOST_ENTRIES = 2**22, 2**24
+_PRIME_BITS, _MOST_WORK = 25, 1e13  # a few minutes
+_WORTH_SHRINKING, _SHRINKING_EFFORT, _SHRINKING_WORK = 40, 0.05, 200_000_000
 
 
 def alexander(rows: Rows) -> tuple[int, ...]:
     """The coefficients of a knot's Alexander polynomial: symmetric, and summing to 1."""
     rows = np.ascontiguousarray(rows, np.int32)
+    if rows.shape[1] > _WORTH_SHRINKING:
+        rows = _shrunk(rows)
     size = rows.shape[1]
     grid = new_grid(size)
     load(grid, rows, size)
     if entry_count(grid, size, ROWS) < entry_count(grid, size, COLUMNS):
         grid = grid[::-1].copy()
-    degree, bits = _bounds(grid, size, count_crossings(rows))
-    lanes = max(1, min(_LANES, degree + 1, _ENTRIES_AT_ONCE // entry_count(grid, size, COLUMNS)))
+    entries = entry_count(grid, size, COLUMNS)
+    degree, bits = _bounds(grid, size, count_crossings(rows)) if entries <= _MOST_ENTRIES else (0, math.inf)
+    if (degree + 1) * bits / _PRIME_BITS * (entries**2 / size + degree) > _MOST_WORK:
+        raise ValueError(
+            f"the knot is too complex for its Alexander polynomial: it simplifies to size {size:,}"
+        )
+    lanes = max(1, min(_LANES, degree + 1, _ENTRIES_AT_ONCE // entries))
     half, modulus, prime = [0] * (degree + 1), 1, LARGEST_PRIME + 2
     while modulus.bit_length() <= bits + 2:
         prime = _prime_below(prime)
@@ -44,6 +55,16 @@ def alexander(rows: Rows) -> tuple[int, ...]:
         half.pop()
     sign = 2 * sum(half) - half[0]
     return tuple(sign * c for c in half[:0:-1] + half)
+
+
+def _shrunk(rows: Rows) -> Rows:
+    """A smaller diagram of the same knot, by a short search with an empty atlas."""
+    flat, jobs = rows.flatten(), np.array([[rows.shape[1], MIN_SIZE]], np.int64)
+    atlas = np.zeros((1, 3), np.int64), np.zeros((0, 3), np.int64)
+    outcomes, _ = search_all(
+        flat, jobs, np.uint64(0), _SHRINKING_EFFORT, 0, *atlas, new_tally(_SHRINKING_WORK)
+    )
+    return flat.reshape(2, -1)[:, : outcomes[0, SIZE]].copy()
 
 
 @functools.cache

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knotgym.grid.actions import KINDS_PER_LINE, STABILISE, line_action
-from knotgym.grid.atlas import LARGEST, Slots, walk_to_table
+from knotgym.grid.atlas import LARGEST, Slots, Traits, naming_patience, walk_to_table
 from knotgym.grid.determinant import fingerprint
 from knotgym.grid.jit import jit, jit_inline
 from knotgym.grid.moves import MIN_SIZE, ROWS, Grid, Rows, load, new_grid, stabilise
@@ -26,16 +26,20 @@ from knotgym.grid.slides import (
 )
 from knotgym.grid.tidy import tidy
 
+# Options, as bits: whether the grid may grow, and whether a table diagram is wanted for its own sake.
+STABILISING, NAMING = 1, 2
 # A job's fields: its diagram's size, and a size below which it is proved that no diagram exists.
 SIZE, FLOOR = 0, 1
 # An outcome's fields. KNOT is the table diagram reached, or -1.
 KNOT, FINGERPRINT, FIRST_RUN, RUN_COUNT, FINISHED, OUTCOME_FIELDS = range(1, 7)
 
 # Patience at effort 1, counted from the last gain: in rounds, and in work for large diagrams.
-_ROUNDS, _WORK = 600, 20_000_000
-_LOOKALIKE_FACTOR = 40  # more rounds where the fingerprint is that of the unknot or a table knot
-_PROBE_ROUND, _PROBE_SIZE = 8, 300  # when the fingerprint is worth its cost
-_KICK_PERIOD, _KICK_SWEEPS, _KICK_HEIGHTS = 4, 3, 3
+_ROUNDS, _ROUNDS_PER_LINE, _WORK = 200, 4, 20_000_000
+_UNKNOT_PATIENCE = 50.0  # times as much, where the fingerprint is the unknot's
+_PROBE_ROUND, _PROBE_SIZE = 4, 300  # when the fingerprint is worth its cost
+_MONOTONE_ROUNDS = 2000  # by Dynnikov's theorem an unknot needs no stabilisation, so it is tried without
+_KICK_PERIOD, _KICK_SWEEPS, _KICK_HEIGHTS = 4, 5, 3
+_RESTART_ROUNDS = 128
 _RUNS_PER_LINE = MAX_PUSHED + 2 + _KICK_SWEEPS  # the most that a round can add
 _SPARE_RUNS = 1024
 
@@ -61,7 +65,7 @@ def _save(grid: Grid, size: int, rows: Rows) -> None:
 @jit_inline
 def _kick(grid: Grid, size: int, best: int, stream: np.uint64, trail: Trail) -> tuple[int, np.uint64]:
     """Stabilise at random to a little above the best size: usually by one line."""
-    stream, luck = next_below(stream, 4 * _KICK_HEIGHTS)
+    stream, luck = next_below(stream, 8 * _KICK_HEIGHTS)
     while size <= best + (luck if luck < _KICK_HEIGHTS else 0):
         stream, row = next_below(stream, size)
         stream, corner = next_below(stream, KINDS_PER_LINE - STABILISE)
@@ -77,9 +81,9 @@ def _search(
     floor: int,
     stream: np.uint64,
     effort: float,
-    may_stabilise: bool,
+    options: int,
     slots: Slots,
-    fingerprints: NDArray[np.int64],
+    traits: Traits,
     trail: Trail,
 ) -> tuple[int, int, Trail]:
     """Leave the smallest diagram in `rows`; return its size, the table knot that it is or -1, and the trail."""
@@ -89,8 +93,8 @@ def _search(
     tally = trail.tally
     first_run = kept = tally[USED]
     most_runs = min(effort * (2**19 + 64 * size), MAX_RUNS - _RUNS_PER_LINE * size - _SPARE_RUNS)
-    patience, first_kick, probed = _ROUNDS * effort, _PROBE_ROUND, False
-    axis = stall = work_at_gain = 0
+    axis = stall = work_at_gain = restart = value = 0
+    patience = 1.0
     while tally[WORK] <= tally[LIMIT]:
         trail = _with_room(trail, _RUNS_PER_LINE * size + _SPARE_RUNS)
         stream, line = next_below(stream, size)
@@ -98,28 +102,38 @@ def _search(
         axis, stall = 1 - axis, stall + 1
         tally[WORK] += 4 * size
         knot = walk_to_table(grid, size, slots, trail) if size <= min(best, LARGEST) else -1
+        is_falling = 16 * (best - size) > size
         if size < best or knot >= 0:
-            best, kept, stall, work_at_gain = size, tally[USED], 0, tally[WORK]
+            best, kept, stall, restart, work_at_gain = size, tally[USED], 0, 0, tally[WORK]
             _save(grid, size, rows)
         if knot >= 0:
             return size, knot, trail
-        if stall == _PROBE_ROUND and not probed and size <= _PROBE_SIZE:
-            probed, value = True, fingerprint(grid, size)
-            for known in fingerprints:
-                if known == value:
-                    patience, floor = _LOOKALIKE_FACTOR * _ROUNDS * effort, MIN_SIZE
-            if value == 1:
-                first_kick = _ROUNDS * 4  # by Dynnikov's theorem an unknot needs no stabilisation
-        if best <= floor and (probed or best > LARGEST):
+
+        if stall == _PROBE_ROUND and size <= _PROBE_SIZE:
+            value = value or fingerprint(grid, size)
+            patience = _UNKNOT_PATIENCE if value == 1 else 1.0
+            if options & NAMING:
+                patience = max(patience, naming_patience(grid, size, value, traits))
+        may_yet_be_named = options & NAMING and size <= LARGEST and stall < _PROBE_ROUND or patience > 1
+        if best <= floor and not may_yet_be_named:
             break
-        if stall > patience or tally[WORK] - work_at_gain > _WORK * effort:
+        if stall > _PROBE_ROUND + effort * patience * (_ROUNDS + _ROUNDS_PER_LINE * best):
             break
-        if tally[USED] - first_run > most_runs:
-            if kept - first_run > 0.9 * most_runs:
-                break
-            size, tally[USED] = best, kept
+        if tally[WORK] - work_at_gain > effort * patience * _WORK or kept - first_run > 0.9 * most_runs:
+            break
+
+        if is_falling:
+            continue  # sweeping pays only once the easy merges are over
+
+        # A small diagram mixes quickly, so going back to the best one loses little and keeps proofs short.
+        is_small = best <= LARGEST and value != 1
+        if tally[USED] - first_run > most_runs or (
+            is_small and stall - restart > _RESTART_ROUNDS + stall // 8
+        ):
+            size, tally[USED], restart = best, kept, stall
             load(grid, rows, size)
-        kicked = may_stabilise and stall >= first_kick and stall % _KICK_PERIOD == 0
+        is_stuck = stall >= (_MONOTONE_ROUNDS if value == 1 else _PROBE_ROUND) and options & STABILISING
+        kicked = is_stuck and (stall % _KICK_PERIOD == 0 or (is_small and size == best))
         if kicked:
             size, stream = _kick(grid, size, best, stream, trail)
         for turn in range(_KICK_SWEEPS if kicked else 1):
@@ -135,9 +149,9 @@ def search_all(
     jobs: NDArray[np.int64],
     seed: np.uint64,
     effort: float,
-    may_stabilise: bool,
+    options: int,
     slots: Slots,
-    fingerprints: NDArray[np.int64],
+    traits: Traits,
     tally: NDArray[np.int64],
 ) -> tuple[NDArray[np.int64], Runs]:
     """Simplify diagrams that lie end to end in the flat `rows`, each as [2, size], in place.
@@ -152,9 +166,7 @@ def search_all(
         diagram = rows[start : start + 2 * width].reshape(2, width)
         start += 2 * width
         outcome[FIRST_RUN], tally[WORK] = tally[USED], 0
-        size, knot, trail = _search(
-            diagram, jobs[job, FLOOR], seed, effort, may_stabilise, slots, fingerprints, trail
-        )
+        size, knot, trail = _search(diagram, jobs[job, FLOOR], seed, effort, options, slots, traits, trail)
         finished = knot >= 0 or tally[WORK] <= tally[LIMIT]
         if size > MIN_SIZE and (finished or size <= _PROBE_SIZE):
             grid = new_grid(size)

@@ -17,6 +17,7 @@ from knotgym.grid.runs import ACTION, LENGTH, Runs
 USED, WORK, LIMIT, TALLY_FIELDS = range(4)
 # A line on its way to a merge may push this many others ahead of it. More finds little and costs much.
 MAX_PUSHED = 3
+_LONGEST_SWEEP = 256  # keeps a sweep linear in the size
 _OFFSET = 2  # beside X and O in `pushed`
 
 
@@ -29,6 +30,12 @@ class Trail(NamedTuple):
 def jit_without_allocation(function: Function) -> Function:
     """`jit` with no reference counting, which would cost more than these functions' work."""
     return jit(function, _nrt=False)
+
+
+def new_tally(limit: int) -> NDArray[np.int64]:
+    tally = np.zeros(TALLY_FIELDS, np.int64)
+    tally[LIMIT] = limit
+    return tally
 
 
 @jit_inline
@@ -80,8 +87,9 @@ def sweep(grid: Grid, size: int, axis: int, line: int, step: int, trail: Trail) 
 
     Whole bundles of strands flow round the torus this way, where random exchanges would only jostle them.
     """
+    most = min(size - 2, _LONGEST_SWEEP)
     for _ in range(size):
-        slide(grid, size, axis, line, step, reach(grid, size, axis, line, step, size - 2), trail)
+        slide(grid, size, axis, line, step, reach(grid, size, axis, line, step, most), trail)
         line = wrap(line - step, size)
         if trail.tally[WORK] > trail.tally[LIMIT]:
             return

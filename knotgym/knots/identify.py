@@ -1,10 +1,13 @@
 """Name a knot by moving its diagram onto one in the table."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
-from knotgym.knots.simplify import Simplification, simplify
+from knotgym.knots.simplify import Simplification
+from knotgym.knots.solver import check_settings, solve, solve_many
+from knotgym.knots.source import read_source, read_sources
 from knotgym.knots.table import ARC_INDICES, KNOT_NAMES
 from knotgym.knots.verdict import fingerprint_of, table_fingerprints
 
@@ -45,4 +48,24 @@ def identify(
     code: Any, seed: int | None = 0, *, effort: float = 1, time_limit: float | None = None
 ) -> Identification:
     """Name a knot of up to 10 crossings, with a proof. The arguments are those of `simplify`."""
-    return Identification(simplify(code, seed, effort=effort, time_limit=time_limit))
+    settings, source = (
+        check_settings(seed, effort, time_limit, stabilise=True, naming=True),
+        read_source(code),
+    )
+    return Identification(Simplification(source, solve(source, settings)))
+
+
+def identify_many(
+    codes: Iterable[Any],
+    seed: int | None = 0,
+    *,
+    effort: float = 1,
+    time_limit: float | None = None,
+    threads: int | None = None,
+) -> list[Identification]:
+    """`identify` for each code, with the same results. The arguments are those of `simplify_many`."""
+    settings, sources = (
+        check_settings(seed, effort, time_limit, stabilise=True, naming=True),
+        read_sources(codes),
+    )
+    return list(map(Identification, map(Simplification, sources, solve_many(sources, settings, threads))))

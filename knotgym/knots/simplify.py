@@ -3,15 +3,13 @@
 from collections.abc import Iterable
 from typing import Any
 
-import numpy as np
-
 from knotgym.grid.crossings import count_crossings
 from knotgym.grid.moves import MIN_SIZE
 from knotgym.knots.certificate import Certificate
-from knotgym.knots.diagram import Diagram, stack
+from knotgym.knots.diagram import Diagram
 from knotgym.knots.history import History
 from knotgym.knots.solver import Outcome, check_settings, solve, solve_many
-from knotgym.knots.source import Source, read_source, source_of_rows
+from knotgym.knots.source import Source, read_source, read_sources
 from knotgym.knots.verdict import UNKNOT, Verdict, fingerprint_of, table_verdict
 
 
@@ -116,19 +114,5 @@ def simplify_many(
 
     `codes` may be the array that `knotgym.sample` returns. `time_limit` applies to each code.
     """
-    settings, sources = check_settings(seed, effort, time_limit, stabilise), _read_sources(codes)
+    settings, sources = check_settings(seed, effort, time_limit, stabilise), read_sources(codes)
     return list(map(Simplification, sources, solve_many(sources, settings, threads)))
-
-
-def _read_sources(codes: Iterable[Any]) -> list[Source]:
-    if isinstance(codes, str | Diagram):
-        raise ValueError("simplify_many takes a list of codes; simplify takes one")
-    if isinstance(codes, np.ndarray) and codes.ndim == 3 and codes.shape[1] == 2:
-        return [source_of_rows(rows[:, :size].copy()) for rows, size in zip(*stack(codes), strict=True)]
-    sources = []
-    for index, code in enumerate(codes):
-        try:
-            sources.append(read_source(code))
-        except ValueError as error:
-            raise ValueError(f"code {index}: {error}") from None
-    return sources

@@ -15,14 +15,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from knotgym.grid.atlas import Slots, chart
+from knotgym.grid.atlas import Slots, Traits, chart
+from knotgym.grid.crossings import tb_difference
 from knotgym.grid.jit import run_in_chunks, thread_count
 from knotgym.grid.rng import as_stream
 from knotgym.grid.runs import Runs
-from knotgym.grid.search import search_all
-from knotgym.grid.slides import LIMIT, TALLY_FIELDS
+from knotgym.grid.search import NAMING, STABILISING, search_all
+from knotgym.grid.slides import LIMIT, new_tally
+from knotgym.knots.diagram import Diagram
 from knotgym.knots.source import Source
-from knotgym.knots.table import ARC_INDICES, TABLE
+from knotgym.knots.table import ARC_INDICES, KNOT_NAMES, TABLE
 from knotgym.knots.verdict import table_fingerprints
 
 _QUICK_WORK, _QUICK_SIZE = 2_000_000, 2_000
@@ -34,7 +36,7 @@ class Settings(NamedTuple):
     seed: np.uint64
     effort: float
     time_limit: float | None
-    stabilise: bool
+    options: int
 
 
 class Outcome(NamedTuple):
@@ -45,30 +47,30 @@ class Outcome(NamedTuple):
     finished: bool
 
 
-def check_settings(seed: int | None, effort: float, time_limit: float | None, stabilise: bool) -> Settings:
+def check_settings(
+    seed: int | None, effort: float, time_limit: float | None, stabilise: bool, naming: bool = False
+) -> Settings:
     for name, value in (("effort", effort), ("time_limit", 1 if time_limit is None else time_limit)):
         if not isinstance(value, int | float | Real) or isinstance(value, bool) or not 0 < value <= math.inf:
             raise ValueError(f"{name} must be a number above 0, not {value!r}")
-    return Settings(as_stream(seed), float(min(effort, _UNLIMITED)), time_limit, bool(stabilise))
+    return Settings(
+        as_stream(seed),
+        float(min(effort, _UNLIMITED)),
+        time_limit,
+        STABILISING * bool(stabilise) + NAMING * naming,
+    )
 
 
 @functools.cache
-def _atlas() -> tuple[Slots, NDArray[np.int64]]:
-    return chart(TABLE, ARC_INDICES), table_fingerprints()
-
-
-def _new_tally(limit: int) -> NDArray[np.int64]:
-    tally = np.zeros(TALLY_FIELDS, np.int64)
-    tally[LIMIT] = limit
-    return tally
+def _atlas() -> tuple[Slots, Traits]:
+    gaps = [tb_difference(knot._to_grid(), knot.size) for knot in map(Diagram.from_name, KNOT_NAMES)]
+    return chart(TABLE, ARC_INDICES), np.column_stack([table_fingerprints(), ARC_INDICES, gaps])
 
 
 def _search(sources: Sequence[Source], settings: Settings, tally: NDArray[np.int64]) -> list[Outcome]:
     rows = np.concatenate([source.rows for source in sources], axis=None)
     jobs = np.array([(source.rows.shape[1], source.floor) for source in sources], np.int64)
-    fields, runs = search_all(
-        rows, jobs, settings.seed, settings.effort, settings.stabilise, *_atlas(), tally
-    )
+    fields, runs = search_all(rows, jobs, settings.seed, settings.effort, settings.options, *_atlas(), tally)
     outcomes, start = [], 0
     for source, (size, knot, fingerprint, first, count, finished) in zip(
         sources, fields.tolist(), strict=True
@@ -80,7 +82,7 @@ def _search(sources: Sequence[Source], settings: Settings, tally: NDArray[np.int
 
 
 def _search_in_workers(sources: Sequence[Source], settings: Settings, threads: int | None) -> list[Outcome]:
-    tallies = [_new_tally(_UNLIMITED) for _ in sources]
+    tallies = [new_tally(_UNLIMITED) for _ in sources]
 
     def work(source: Source, tally: NDArray[np.int64]) -> Outcome:
         seconds = min(settings.time_limit or math.inf, threading.TIMEOUT_MAX)
@@ -92,7 +94,7 @@ def _search_in_workers(sources: Sequence[Source], settings: Settings, threads: i
             timer.cancel()
 
     # Compile here, where Ctrl-C reaches the compiler and the clock has not started.
-    _search([min(sources, key=lambda source: source.rows.size)], settings, _new_tally(-1))
+    _search([min(sources, key=lambda source: source.rows.size)], settings, new_tally(-1))
     with ThreadPoolExecutor(thread_count(threads)) as pool:
         try:
             return list(pool.map(work, sources, tallies))
@@ -107,7 +109,7 @@ def _is_quick(source: Source, settings: Settings) -> bool:
 
 def solve(source: Source, settings: Settings) -> Outcome:
     if _is_quick(source, settings):
-        (outcome,) = _search([source], settings, _new_tally(_QUICK_WORK))
+        (outcome,) = _search([source], settings, new_tally(_QUICK_WORK))
         if outcome.finished:
             return outcome
     return _search_in_workers([source], settings, 1)[0]
@@ -118,7 +120,7 @@ def solve_many(sources: Sequence[Source], settings: Settings, threads: int | Non
     quick = [index for index, source in enumerate(sources) if _is_quick(source, settings)]
 
     def work(part: slice) -> None:
-        found = _search([sources[index] for index in quick[part]], settings, _new_tally(_QUICK_WORK))
+        found = _search([sources[index] for index in quick[part]], settings, new_tally(_QUICK_WORK))
         outcomes.update(
             (i, outcome) for i, outcome in zip(quick[part], found, strict=True) if outcome.finished
         )

@@ -1,5 +1,6 @@
 """A user's input, as the simplifier and the certificate checker both see it."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from knotgym.codes.planar import grid_to_pd, size_floor
 from knotgym.codes.text import read_code
 from knotgym.grid.crossings import count_crossings
 from knotgym.grid.moves import MIN_SIZE
-from knotgym.knots.diagram import Diagram
+from knotgym.knots.diagram import Diagram, stack
 from knotgym.knots.parse import redraw
 
 MAX_SIZE = 250_000  # room for any code of MAX_CROSSINGS
@@ -27,17 +28,17 @@ class Source(NamedTuple):
 def read_source(code: Any) -> Source:
     """Whatever `knotgym.parse` reads."""
     if isinstance(code, Diagram):
-        return source_of_rows(code.to_array())
+        return _source_of_rows(code.to_array())
     # The shortcut spares a plain PD code the guessing of its kind, which takes longer than solving it.
     if type(code) is list and len(code) > 2 and type(code[0]) in (list, tuple) and len(code[0]) == 4:
         return _source_of_pd(code)
     parts = read_code(code)
     if isinstance(code, str):
         source = (
-            _source_of_pd(parts.value) if parts.kind == "pd" else source_of_rows(redraw(parts).to_array())
+            _source_of_pd(parts.value) if parts.kind == "pd" else _source_of_rows(redraw(parts).to_array())
         )
         return Source(code, source.rows, source.floor, parts.is_chiral)
-    return _source_of_pd(parts.value) if parts.kind == "pd" else source_of_rows(redraw(parts).to_array())
+    return _source_of_pd(parts.value) if parts.kind == "pd" else _source_of_rows(redraw(parts).to_array())
 
 
 def _source_of_pd(pd: Any) -> Source:
@@ -46,10 +47,24 @@ def _source_of_pd(pd: Any) -> Source:
     return Source(labels, lay_out(opposite), size_floor(opposite), True)
 
 
-def source_of_rows(rows: NDArray[np.int32]) -> Source:
+def _source_of_rows(rows: NDArray[np.int32]) -> Source:
     """For a valid grid [2, size]."""
     size = rows.shape[1]
     if size > MAX_SIZE:
         raise ValueError(f"the grid has size {size:,}, over the limit of {MAX_SIZE:,}")
     may_alternate = 3 <= count_crossings(rows) <= min(size - 2, MAX_CROSSINGS)
     return Source(None, rows, size_floor(pd_darts(grid_to_pd(rows))) if may_alternate else MIN_SIZE, True)
+
+
+def read_sources(codes: Iterable[Any]) -> list[Source]:
+    if isinstance(codes, str | Diagram):
+        raise ValueError("expected a list of codes, not a single code")
+    if isinstance(codes, np.ndarray) and codes.ndim == 3 and codes.shape[1] == 2:
+        return [_source_of_rows(rows[:, :size].copy()) for rows, size in zip(*stack(codes), strict=True)]
+    sources = []
+    for index, code in enumerate(codes):
+        try:
+            sources.append(read_source(code))
+        except ValueError as error:
+            raise ValueError(f"code {index}: {error}") from None
+    return sources
