@@ -1,0 +1,108 @@
+"""The one interface of agents: SB3's `predict`, so that any SB3 model is an agent too."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from knotgym.grid.actions import action_count
+from knotgym.grid.features import Features, describe_moves
+from knotgym.grid.validity import checked_sizes
+
+Actions = NDArray[np.int64]
+Masks = NDArray[np.bool_]
+
+
+class Predictor(Protocol):
+    def predict(self, observation: Any, *, action_masks: Any) -> tuple[Any, Any]: ...
+
+
+class Moves(NamedTuple):
+    """The legal exchanges and destabilisations of a batch of diagrams, in the order of the diagrams."""
+
+    owners: NDArray[np.int64]  # [moves], the index of each one's diagram
+    actions: Actions  # [moves]
+    features: Features  # [moves, MOVE_FEATURES]
+    diagram_features: Features  # [diagrams, DIAGRAM_FEATURES]
+
+
+def moves_of(observations: NDArray[Any]) -> Moves:
+    """Describe the moves of observations [count, 2 * max_size]; a ValueError unless each is a knot."""
+    diagrams = np.ascontiguousarray(observations, np.int32).reshape(len(observations), 2, -1)
+    return Moves(*describe_moves(diagrams, checked_sizes(diagrams)))
+
+
+class Agent(ABC):
+    """Subclasses choose for a batch in `act`. `seed` fixes their random choices."""
+
+    def __init__(self, seed: int | None = None) -> None:
+        self.rng = np.random.default_rng(seed)
+
+    @abstractmethod
+    def act(self, observations: NDArray[Any], masks: Masks, deterministic: bool) -> Actions:
+        """Given [count, 2 * max_size] and [count, actions], return one legal action for each."""
+
+    def predict(
+        self,
+        observation: ArrayLike,
+        state: object = None,
+        episode_start: object = None,
+        deterministic: bool = False,
+        action_masks: ArrayLike | None = None,
+    ) -> tuple[Any, None]:
+        """The action for one observation, or the actions for a batch, of any `max_size`."""
+        observations = np.asarray(observation)
+        if observations.ndim not in (1, 2) or observations.shape[-1] % 2 or not observations.size:
+            raise ValueError(
+                f"expected [2 * max_size] or [count, 2 * max_size], not {list(observations.shape)}"
+            )
+        if action_masks is None:
+            raise ValueError('predict needs the legal moves: pass action_masks=info["action_mask"]')
+        masks = np.asarray(action_masks, np.bool_)
+        expected = (*observations.shape[:-1], action_count(observations.shape[-1] // 2))
+        if masks.shape != expected:
+            raise ValueError(f"action_masks must have shape {list(expected)}, not {list(masks.shape)}")
+        actions = self.act(np.atleast_2d(observations), np.atleast_2d(masks), deterministic)
+        return actions if observations.ndim == 2 else actions[0], None
+
+    def choose_any(self, masks: Masks) -> Actions:
+        """Uniformly, one true column of each row; 0 where there is none."""
+        counts = np.count_nonzero(masks, axis=1)
+        columns = np.append(np.flatnonzero(masks) % masks.shape[1], 0)
+        picks = np.cumsum(counts) - counts + self.rng.integers(np.maximum(counts, 1))
+        return columns[picks] * (counts > 0)
+
+
+class ScoringAgent(Agent):
+    """Samples an exchange or a destabilisation by the softmax of scores, and any move if there is neither."""
+
+    @abstractmethod
+    def score(self, moves: Moves) -> NDArray[np.float32]:
+        """One number for each move."""
+
+    def act(self, observations: NDArray[Any], masks: Masks, deterministic: bool) -> Actions:
+        moves = moves_of(observations)
+        scores = self.score(moves)
+        table = np.full(masks.shape, -np.inf, np.float32)
+        noise = 0 if deterministic else self.rng.gumbel(size=len(scores))
+        table[moves.owners, moves.actions] = np.where(
+            masks[moves.owners, moves.actions], scores + noise, -np.inf
+        )
+        actions = table.argmax(axis=1)
+        if (stuck := np.isneginf(table[np.arange(len(actions)), actions])).any():
+            actions[stuck] = self.choose_any(masks[stuck])
+        return actions
+
+
+class FunctionAgent(Agent):
+    """Wraps a user's `function(observation, action_mask) -> action`, which sees one env at a time."""
+
+    def __init__(self, function: Callable[[NDArray[Any], NDArray[np.int8]], Any]) -> None:
+        super().__init__()
+        self.function = function
+
+    def act(self, observations: NDArray[Any], masks: Masks, deterministic: bool) -> Actions:
+        chosen = map(self.function, observations, masks.astype(np.int8))
+        return np.array([getattr(move, "action", move) for move in chosen])  # a Move, or its number

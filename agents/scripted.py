@@ -1,0 +1,87 @@
+"""Baselines that learn nothing. None of them needs torch."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+import knotgym
+from agents.interface import Actions, Agent, Masks, Moves, ScoringAgent
+from knotgym.grid.actions import DESTABILISE, EXCHANGE, KINDS_PER_LINE, TRANSLATIONS
+from knotgym.grid.features import MOVE_FEATURE_NAMES, REMOVES_LINE
+from knotgym.knots.diagram import Diagram
+
+# Found by `python -m agents.tune_rule`, on the hard tier's training pool.
+TUNED_WEIGHTS = {
+    "relative_open_cost": 20.0,
+    "relative_opening_cost": 3.0,
+    "relative_best_key_gain": 1.0,
+    "key_gain": 2.0,
+    "key_loss": -2.0,
+    "key_freed": 1.0,
+    "opens": 1.0,
+    "closes": -1.0,
+    "loosens": 1.0,
+    "tightens": -1.0,
+    "new_links": -0.3,
+    "new_length": -0.3,
+}
+
+
+class RandomAgent(Agent):
+    """Any legal move."""
+
+    def act(self, observations: NDArray[Any], masks: Masks, deterministic: bool) -> Actions:
+        return self.choose_any(masks)
+
+
+class GreedyAgent(Agent):
+    """Destabilise if you can, else exchange at random."""
+
+    def act(self, observations: NDArray[Any], masks: Masks, deterministic: bool) -> Actions:
+        numbers = np.arange(masks.shape[1]) - TRANSLATIONS
+        kinds = np.where(numbers < 0, -1, numbers % KINDS_PER_LINE // 2 * 2)
+        for kind in (DESTABILISE, EXCHANGE):
+            wanted = masks & (kinds == kind)
+            masks = np.where(wanted.any(axis=1, keepdims=True), wanted, masks)
+        return self.choose_any(masks)
+
+
+class RuleAgent(ScoringAgent):
+    """Destabilise if you can, else favour exchanges by a weighted sum of the network's own features."""
+
+    def __init__(self, seed: int | None = None, weights: Mapping[str, float] = TUNED_WEIGHTS) -> None:
+        super().__init__(seed)
+        self.weights = np.zeros(len(MOVE_FEATURE_NAMES), np.float32)
+        for name, weight in weights.items():
+            self.weights[MOVE_FEATURE_NAMES.index(name)] = weight
+        self.weights[REMOVES_LINE] = 1e4
+
+    def score(self, moves: Moves) -> NDArray[np.float32]:
+        return moves.features @ self.weights
+
+
+class SimplifierAgent(Agent):
+    """Plays the certificate of `knotgym.simplify`; at random once that ends or its next move is masked."""
+
+    def __init__(self, seed: int | None = None) -> None:
+        super().__init__(seed)
+        self._plans: dict[Diagram, Actions] = {}  # for each diagram expected next, the moves left
+
+    def act(self, observations: NDArray[Any], masks: Masks, deterministic: bool) -> Actions:
+        actions = self.choose_any(masks)
+        plans, self._plans = self._plans, {}
+        for env, observation in enumerate(observations):
+            diagram = Diagram.from_array(observation)
+            if (plan := plans.get(diagram)) is None:
+                result = knotgym.simplify(diagram, seed=int(self.rng.integers(2**32)))
+                plan = np.array(result.certificate.actions(), np.int64)
+            if len(plan) and plan[0] < masks.shape[1] and masks[env, plan[0]]:
+                actions[env], plan = plan[0], plan[1:]
+            else:
+                plan = plan[:0]
+            following = diagram.apply(actions[env])
+            # Envs that meet share the shorter plan, so that neither can be led in a circle.
+            self._plans[following] = min(plan, self._plans.get(following, plan), key=len)
+        return actions

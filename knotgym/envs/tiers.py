@@ -1,0 +1,94 @@
+"""UnknotEasy-v0, UnknotMedium-v0 and UnknotHard-v0: untie mined unknots, with no stabilisation.
+
+docs/unknot-tiers.md describes them. `python -m agents.mine_tiers` rebuilds their files.
+"""
+
+import functools
+import json
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from knotgym.envs.knot import KnotDiagramEnv, KnotDiagramVectorEnv
+from knotgym.files import check_format
+from knotgym.grid.jit import jit
+from knotgym.grid.moves import MIN_SIZE, Rows, new_grid, store
+from knotgym.grid.rng import next_below
+from knotgym.grid.symmetry import load_random_image
+from knotgym.grid.validity import checked_sizes
+
+TIERS = ("easy", "medium", "hard")
+SPLITS = ("training", "evaluation")
+POOL_KIND, POOL_VERSION = "pool", 1
+POOL_FOLDER = Path(__file__).parent.parent / "data" / "tiers"
+
+
+class Pool(NamedTuple):
+    diagrams: NDArray[np.int32]  # [count, 2, the tier's max_size], padded with -1
+    sizes: NDArray[np.int32]
+    solutions: list[NDArray[np.int16]]  # for each diagram, actions that untie it
+
+
+def tier_id(tier: str) -> str:
+    return f"Unknot{tier.title()}-v0"
+
+
+@functools.cache
+def load_pool(tier: str, split: str = "evaluation", folder: Path = POOL_FOLDER) -> Pool:
+    """A tier's diagrams, read-only. No two in a tier are the same up to symmetry and translation."""
+    for name, value, choices in (("tier", tier, TIERS), ("split", split, SPLITS)):
+        if value not in choices:
+            raise ValueError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
+    path = folder / f"{tier}-{split}.npz"
+    with np.load(path, allow_pickle=False) as archive:
+        check_format(json.loads(str(archive["header"])), POOL_KIND, POOL_VERSION, path)
+        diagrams, actions = archive["diagrams"].astype(np.int32), archive["actions"]
+        sizes, ends = checked_sizes(diagrams), np.cumsum(archive["solution_lengths"])
+    for array in (diagrams, sizes, actions):
+        array.flags.writeable = False
+    return Pool(diagrams, sizes, np.split(actions, ends[:-1]))
+
+
+@jit
+def _draw(pool: Rows, sizes: NDArray[np.int32], seeds: NDArray[np.uint64], diagrams: Rows) -> None:
+    grid = new_grid(pool.shape[2])
+    for index in range(len(seeds)):
+        stream, choice = next_below(seeds[index], len(pool))
+        size = np.int64(sizes[choice])
+        load_random_image(grid, pool[choice], size, stream)
+        store(grid, size, diagrams[index])
+
+
+class TierStarts:
+    """A generator of uniform draws from the pools of some tiers, under a random symmetry and translation."""
+
+    def __init__(self, *tiers: str, split: str = "training") -> None:
+        pools = [load_pool(tier, split) for tier in tiers]
+        self.sizes = np.concatenate([pool.sizes for pool in pools])
+        self.max_size = int(self.sizes.max())
+        padding = [((0, 0), (0, 0), (0, self.max_size - pool.diagrams.shape[2])) for pool in pools]
+        self.diagrams = np.concatenate(
+            [np.pad(pool.diagrams, pad, constant_values=-1) for pool, pad in zip(pools, padding, strict=True)]
+        )
+
+    def __call__(self, seeds: NDArray[np.uint64]) -> tuple[NDArray[np.int32], int]:
+        diagrams = np.empty((len(seeds), 2, self.max_size), np.int32)
+        _draw(self.diagrams, self.sizes, seeds, diagrams)
+        return diagrams, MIN_SIZE
+
+
+def _with_tier(tier: str, split: str, settings: dict[str, Any]) -> dict[str, Any]:
+    starts = TierStarts(tier, split=split)
+    return {"max_size": starts.max_size, "moves": "no_stabilisation", "generator": starts, **settings}
+
+
+class UnknotEnv(KnotDiagramEnv):
+    def __init__(self, tier: str, split: str = "training", **settings: Any) -> None:
+        super().__init__(**_with_tier(tier, split, settings))
+
+
+class UnknotVectorEnv(KnotDiagramVectorEnv):
+    def __init__(self, num_envs: int, tier: str, split: str = "training", **settings: Any) -> None:
+        super().__init__(num_envs, **_with_tier(tier, split, settings))
