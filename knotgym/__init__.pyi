@@ -5,6 +5,7 @@ from .knots.dataset import load_dataset as load_dataset
 from .knots.dataset import save_dataset as save_dataset
 from .knots.diagram import Diagram as Diagram
 from .knots.identify import identify as identify
+from .knots.identify import identify_many as identify_many
 from .knots.move import Move as Move
 from .knots.parse import parse as parse
 from .knots.sample import sample as sample
