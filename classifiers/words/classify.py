@@ -1,6 +1,7 @@
 """Classify words with a saved model. Prints one line of JSON for each."""
 
 import json
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -40,6 +41,7 @@ def main(args: Sequence[str] | None = None) -> None:
                 given.csv, [given.word_column], model.architecture.max_length, given.keep_spaces
             )
             words = (word for _, (word,) in rows)
+        sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
         while batch := list(islice(words, 4096)):
             for word, chances in zip(batch, model.predict(batch), strict=True):
                 label, probability = model.classes[chances.argmax()], round(float(chances.max()), 4)

@@ -38,6 +38,10 @@ class CombinatorialFeatures(nn.Module):
     @torch.compiler.disable
     def forward(self, words: Tensor) -> Tensor:
         """Features [words, width] of letters [words, max_length]. Each pattern is computed once."""
+        if words.shape[1] != self.layout.max_length:  # the kernels check no bounds
+            raise ValueError(
+                f"expected words padded to {self.layout.max_length} letters, not {words.shape[1]}"
+            )
         patterns, places = np.unique(patterns_of(words.cpu().numpy()), axis=0, return_inverse=True)
         subwords = [self.layout.subwords(pattern) for pattern in patterns]
         order = np.argsort([-len(each.axis) for each in subwords], kind="stable")
@@ -54,5 +58,5 @@ class CombinatorialFeatures(nn.Module):
         side = MARGIN + STRIDE * size
         images = [self.layout.image(subwords, side) for subwords in group]
         first_layer = first_layer_on_cpu if self.first.weight.is_cpu else first_layer_in_torch
-        maps = self.rest(first_layer(images, side, self.first.weight, self.first.bias))
+        maps = self.rest(first_layer(images, side, *self.first.parameters()))
         return nn.functional.pad(maps, (0, self.size - size) * 2, mode="replicate").flatten(1)

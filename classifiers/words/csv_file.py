@@ -1,5 +1,6 @@
 """Users' words and labels, from a CSV file."""
 
+import re
 import unicodedata
 from collections.abc import Iterator
 
@@ -28,10 +29,11 @@ def read_labelled(path: str, columns: list[str], max_length: int, keep_spaces: b
     """(word, label) for each row."""
     rows, spellings = [], dict[str, tuple[str, int]]()
     for line, (word, label) in read_words(path, columns, max_length, keep_spaces):
-        spelling, first_line = spellings.setdefault(label.casefold(), (label, line))
+        loose = re.sub(r"[.,]0*$", "", unicodedata.normalize("NFKC", label).casefold())  # "1.0" is like "1"
+        spelling, first_line = spellings.setdefault(loose, (label, line))
         if spelling != label:
             raise ValueError(
-                f"{path}, line {line}: the label {label!r} differs only in case from {spelling!r} on line "
+                f"{path}, line {line}: the label {label!r} is spelled almost like {spelling!r} on line "
                 f"{first_line}: spell them alike if they are one class, and rename one if they are two"
             )
         rows.append((word, spelling))

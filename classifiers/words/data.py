@@ -100,7 +100,7 @@ def split_rows(rows: list[Row], seed: int, max_length: int | None = None) -> Wor
     by_class = defaultdict(list)
     for word, label in dict(rows).items():
         by_class[label].append(word)
-    generator, tenth_of = np.random.default_rng(seed), {}
+    generator, tenth_of = np.random.default_rng(seed), dict[str, int]()
     for words in by_class.values():
         tenth_of.update(zip(words, (generator.permutation(len(words)) % 10).tolist(), strict=True))
     numbers = {label: number for number, label in enumerate(classes)}

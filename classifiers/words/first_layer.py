@@ -58,11 +58,11 @@ class _Scatter(torch.autograd.Function):
         size = (side - SPARE) // 2
         result = torch.empty(len(images), size, size, FILTERS)
         pooled, winners = result.numpy(), np.empty(result.shape, np.uint8)
-        parameters = weights.detach().numpy(), bias.detach().numpy()
+        table, biases = weights.detach().numpy(), bias.detach().numpy()
 
         def work(part: slice) -> None:
             word = part.start
-            convolve_and_pool(*images[word], *parameters, _new_ring(side), pooled[word], winners[word])
+            convolve_and_pool(images[word], table, biases, _new_ring(side), pooled[word], winners[word])
 
         run_in_chunks(work, len(images), 1, torch.get_num_threads())
         context.kept = images, side, winners, weights.shape
@@ -78,7 +78,7 @@ class _Scatter(torch.autograd.Function):
         def work(part: slice) -> None:
             word = part.start
             sums = for_weights[word].numpy(), for_bias[word].numpy()
-            add_gradients(*images[word], gradient[word], winners[word], _new_ring(side), *sums)
+            add_gradients(images[word], gradient[word], winners[word], _new_ring(side), *sums)
 
         run_in_chunks(work, len(images), 1, torch.get_num_threads())
         return None, None, for_weights.sum(0), for_bias.sum(0)

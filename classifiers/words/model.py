@@ -20,13 +20,12 @@ from knotgym.words.patterns import PADDING
 
 MAX_SIDE = 534  # the whole tensor of 32 letters
 NETWORKS = ("combinatorial", "character", "combined", "equality")
-_HIDDEN = 512
 _WORDS_AT_ONCE = 512
 
 
 @dataclass(frozen=True)
 class Architecture:
-    """Stored as JSON with the weights. `WordSettings` describes the last four fields."""
+    """Stored as JSON with the weights. `WordSettings` describes the fields that shape the tensor."""
 
     network: str
     classes: list[str]
@@ -36,10 +35,14 @@ class Architecture:
     aligned: bool
     normalised: bool
     padded_side: int | None
+    hidden_units: int = 512
+    letter_filters: int = 64
 
     def __post_init__(self) -> None:
         if self.network not in NETWORKS:
             raise ValueError(f"network must be one of {', '.join(NETWORKS)}, not {self.network!r}")
+        check_integer("hidden_units", self.hidden_units, 1, 4096)
+        check_integer("letter_filters", self.letter_filters, 1, 1024)
         check_integer("max_length", self.max_length, 2, MAX_LENGTH)
         if self.longest_subword is not None:
             check_integer("longest_subword", self.longest_subword, 1, MAX_LENGTH)
@@ -57,11 +60,11 @@ class Architecture:
 
 
 class CharacterFeatures(nn.Module):
-    """Two convolutions over embedded letters."""
+    """Two convolutions over embedded letters, by position and averaged, and the sum of the letters."""
 
-    def __init__(self, letters: int, max_length: int, filters: int = 64) -> None:
+    def __init__(self, letters: int, max_length: int, filters: int) -> None:
         super().__init__()
-        self.unknown, self.width = letters + 1, filters * max_length
+        self.unknown, self.width = letters + 1, filters * (max_length + 2)
         self.embedding = nn.Embedding(letters + 2, filters, padding_idx=self.unknown)
         self.layers = nn.Sequential(
             *(nn.Conv1d(filters, filters, 3, padding=1), nn.ReLU()),
@@ -69,8 +72,9 @@ class CharacterFeatures(nn.Module):
         )
 
     def forward(self, words: Tensor) -> Tensor:
-        embedded = self.embedding((words.long() - PADDING).clamp(max=self.unknown))
-        return self.layers(embedded.transpose(1, 2)).flatten(1)
+        embedded = self.embedding((words.long() - PADDING).clamp(max=self.unknown)).transpose(1, 2)
+        maps = self.layers(embedded)
+        return torch.cat([maps.flatten(1), maps.mean(2), embedded.sum(2) / words.shape[1] ** 0.5], dim=1)
 
 
 class EqualityFeatures(nn.Module):
@@ -96,15 +100,17 @@ class WordClassifier(nn.Module):
                 layout, architecture.padded_side or covering_side(layout.side)
             )
         if network in ("character", "combined"):
-            parts["letters"] = CharacterFeatures(len(architecture.alphabet), architecture.max_length)
+            parts["letters"] = CharacterFeatures(
+                len(architecture.alphabet), architecture.max_length, architecture.letter_filters
+            )
         if network == "equality":
             parts["equality"] = EqualityFeatures(architecture.max_length)
         self.features = nn.ModuleDict(parts)
         width = sum(part.width for part in parts.values())
-        hidden = () if network == "equality" else (nn.Linear(width, _HIDDEN), nn.ReLU())
+        hidden = () if network == "equality" else (nn.Linear(width, architecture.hidden_units), nn.ReLU())
         self.hidden = nn.Sequential(*hidden)
         # The first class's logit is zero, so two classes have the paper's one sigmoid output.
-        self.output = nn.Linear(_HIDDEN if hidden else width, len(self.classes) - 1)
+        self.output = nn.Linear(architecture.hidden_units if hidden else width, len(self.classes) - 1)
         self._initialise()
 
     def _initialise(self) -> None:

@@ -8,8 +8,8 @@ outputs in it that an input cell reaches are one stretch, which starts at the in
 import numpy as np
 from numpy.typing import NDArray
 
+from classifiers.words.inputs import Image
 from knotgym.grid.jit import jit, jit_inline
-from knotgym.words.counting import Table
 
 FILTERS, TAPS = 32, 3
 STRETCH = TAPS * FILTERS
@@ -22,11 +22,10 @@ index = np.uint64  # numba checks a signed index for wrapping round, which stops
 
 
 @jit_inline
-def _scatter_row(
-    offsets: Table, channels: Table, values: Floats, row: int, ring: Floats, weights: Floats, forward: bool
-) -> None:
+def _scatter_row(image: Image, side: int, row: int, ring: Floats, weights: Floats, forward: bool) -> None:
     """For each non-zero of an input row, add its weights to its outputs; or, backward, the other way."""
-    for column in range(index(len(offsets) - 1)):
+    offsets, channels, values = image.offsets[row * side :], image.channels, image.values
+    for column in range(index(side)):
         reached = column * index(FILTERS)
         for entry in range(index(offsets[column]), index(offsets[column + index(1)])):
             value, channel = values[entry], index(channels[entry])
@@ -69,16 +68,15 @@ def _unpool_row(ring: Floats, row: int, gradient: Floats, winners: Winners, for_
 
 @jit
 def convolve_and_pool(
-    offsets: Table, channels: Table, values: Floats, weights: Floats, bias: Floats, ring: Floats,
-    pooled: Floats, winners: Winners,
-) -> None:  # fmt: skip
+    image: Image, weights: Floats, bias: Floats, ring: Floats, pooled: Floats, winners: Winners
+) -> None:
     """Fill `pooled` and `winners` [rows, columns, FILTERS].
 
     `weights` is [channel, tap row, STRETCH], with the tap columns reversed, and `ring` starts as zeros.
     """
     side = 2 * len(pooled) + SPARE
     for row in range(side):
-        _scatter_row(offsets[row * side : (row + 1) * side + 1], channels, values, row, ring, weights, True)
+        _scatter_row(image, side, row, ring, weights, forward=True)
         if row % 2:
             done = row - TAPS
             if done >= 0:
@@ -89,9 +87,8 @@ def convolve_and_pool(
 
 @jit
 def add_gradients(
-    offsets: Table, channels: Table, values: Floats, gradient: Floats, winners: Winners, ring: Floats,
-    for_weights: Floats, for_bias: Floats,
-) -> None:  # fmt: skip
+    image: Image, gradient: Floats, winners: Winners, ring: Floats, for_weights: Floats, for_bias: Floats
+) -> None:
     """Add up what `gradient`, of the pooled outputs, passes back to the weights and to the bias."""
     side = 2 * len(gradient) + SPARE
     for row in range(side):
@@ -100,6 +97,4 @@ def add_gradients(
             ring[(row + 1) % RING_ROWS] = 0
         elif row % 2 == 0:
             _unpool_row(ring, row, gradient[row // 2], winners[row // 2], for_bias)
-        _scatter_row(
-            offsets[row * side : (row + 1) * side + 1], channels, values, row, ring, for_weights, False
-        )
+        _scatter_row(image, side, row, ring, for_weights, forward=False)

@@ -56,9 +56,15 @@ class WordGame(Game):
         self.observation_space = Box(0, self.task.fresh - 1, (self.task.length,), np.int16)
         self.action_space = Discrete(self.task.length * self.task.choices)
 
+    def _distances(self, patterns: Letters) -> NDArray[np.int64]:
+        distances = np.asarray(self.task.distance(patterns))
+        if distances.shape != (len(patterns),) or distances.dtype.kind not in "iub":
+            raise ValueError("the task's distance must return one integer for each pattern")
+        return distances.astype(np.int64)
+
     def _states_of(self, words: Letters, streams: Seeds) -> States:
         patterns = patterns_of(words)
-        return words, patterns, np.array(self.task.distance(patterns), np.int64), streams
+        return words, patterns, self._distances(patterns), streams
 
     def draw(self, seeds: Seeds) -> States:
         """The task's draws as states, whether in its class or not."""
@@ -84,8 +90,7 @@ class WordGame(Game):
     def step(self, states: States, actions: NDArray[np.int64]) -> tuple[NDArray[np.float64], Flags, Flags]:
         words, patterns, distances, streams = states
         illegal = play_edits(words, patterns, streams, actions, self.task.choices, len(self.task.alphabet))
-        after = np.asarray(self.task.distance(patterns), np.int64)
-        rewards, solved = score_edits(distances, after, *self.weights)
+        rewards, solved = score_edits(distances, self._distances(patterns), *self.weights)
         return rewards, solved, illegal
 
     def observe(self, states: States) -> tuple[Letters, Info]:

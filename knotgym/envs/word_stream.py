@@ -22,7 +22,13 @@ def _roll_out(game: WordGame, states: States) -> Letters:
         if solved.all():
             break
         states = tuple(array[~solved] for array in states)
-        game.step(states, game.task.best_actions(states[PATTERNS]))
+        actions = game.task.best_actions(states[PATTERNS])
+        if (
+            len(actions) != len(states[PATTERNS])
+            or not 0 <= actions.min() <= actions.max() < game.action_space.n
+        ):
+            raise ValueError("the task's best_actions must return one action in range for each pattern")
+        game.step(states, actions)
     return np.concatenate(reached)
 
 

@@ -80,8 +80,6 @@ def score_edits(
     per_success: float,
 ) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
     """Move `distances` on to `after`, and return the rewards and who has reached the class."""
-    if len(after) != len(distances):
-        raise ValueError("a task's distance must return one number for each pattern")
     rewards, solved = np.empty(len(after)), np.empty(len(after), np.bool_)
     for env in range(len(after)):
         solved[env] = after[env] == 0

@@ -84,8 +84,10 @@ class Password(Task):
             )
         self.threshold = threshold
         strong = strengths > threshold
-        self.distinct_needed = int(strong.argmax())
-        self._chances = np.array([_fresh_chances(length, len(alphabet), kind) for kind in (~strong, strong)])
+        self.distinct_needed: int = int(strong.argmax())
+        self._chances: NDArray[np.float64] = np.array(
+            [_fresh_chances(length, len(alphabet), kind) for kind in (~strong, strong)]
+        )
 
     def distance(self, patterns: Letters) -> NDArray[np.int16]:
         return np.maximum(self.distinct_needed - 1 - patterns.max(axis=1), 0)

@@ -145,6 +145,16 @@ def test_rendering():
     assert np.array_equal(env.render()[::80, ::80, 0] < 255, np.equal.outer([0, 1, 2, 0], [0, 1, 2, 0]))
 
 
+class Fractional(Task):
+    def distance(self, patterns):
+        return np.full(len(patterns), 0.5)
+
+
+class Wild(Palindrome):
+    def best_actions(self, patterns):
+        return np.full(len(patterns), 10**6)
+
+
 class Everything(Task):
     def distance(self, patterns):
         return np.zeros(len(patterns), int)
@@ -162,6 +172,8 @@ class Everything(Task):
         (lambda: gym.make(ID).reset(options={"word": "abc"}), "string of 20 letters"),
         (lambda: gym.make(ID, length=3).reset(options={"word": "abz"}), "'z' in 'abz'"),
         (lambda: gym.make(ID, task=Everything(3, "ab")).reset(), "in the task's class already"),
+        (lambda: gym.make(ID, task=Fractional(3, "ab")).reset(), "one integer for each"),
+        (lambda: labelled_words(Wild(), 10), "action in range"),
         (lambda: Palindrome(3).policy([0, 2, 1]), "is a pattern"),
         (lambda: CombinatoricsObservation(gym.make(ID, length=40)), "over the limit"),
         (lambda: VectorCombinatoricsObservation(gym.make_vec(ID, 1024)), "fewer envs"),

@@ -1,0 +1,86 @@
+"""Time the combinatorics tensor, WordCombinatorics-v0 and the CNN's first layer, on one thread.
+
+The peers are the definition in plain Python, Gymnasium's SyncVectorEnv and torch's dense convolution.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import partial
+from itertools import groupby
+
+import gymnasium as gym
+import numpy as np
+import torch
+from timing import best_seconds, print_table
+
+from classifiers.words.first_layer import first_layer_in_torch, first_layer_on_cpu
+from classifiers.words.inputs import Layout
+from knotgym.envs.word_stream import labelled_words
+from knotgym.words import combinatorics
+
+GENERATOR = np.random.default_rng(1)
+
+
+def plain_python(word: str) -> dict[tuple[str, str], Counter[str]]:
+    """The products of non-empty subwords, by walking each diagonal."""
+    subwords = {word[start:end] for end in range(len(word) + 1) for start in range(end)}
+    products = {(lam, mu): Counter[str]() for lam in subwords for mu in subwords}
+    for (lam, mu), product in products.items():
+        for shift in range(1 - len(mu), len(lam)):
+            diagonal = zip(lam[max(shift, 0) :], mu[max(-shift, 0) :], strict=False)
+            for matching, cells in groupby(diagonal, lambda cell: cell[0] == cell[1]):
+                letters = [letter for letter, _ in cells]
+                product["".join(letters) if matching else ""] += 1 if matching else len(letters)
+    return products
+
+
+def random_words(count: int, length: int) -> list[str]:
+    return ["".join(word) for word in GENERATOR.choice(list("abcdefghijklmnop"), (count, length))]
+
+
+def tensor_rows() -> Iterator[tuple[str, float]]:
+    for count, length in ((1000, 5), (100, 20), (3, 40), (1, 64)):
+        words = random_words(count, length)
+        seconds = best_seconds(lambda words=words: [combinatorics(word).nnz for word in words], 2)
+        yield f"`combinatorics`, {length} letters out of 16", seconds / count
+    yield (
+        "the definition in plain Python, 20 letters",
+        best_seconds(partial(plain_python, *random_words(1, 20)), 1),
+    )
+
+
+def environment_rows() -> Iterator[tuple[str, float]]:
+    for name, count, mode in (("`make_vec`", 1024, None), ("`SyncVectorEnv`", 16, "sync")):
+        envs = gym.make_vec("WordCombinatorics-v0", count, vectorization_mode=mode)
+        envs.reset(seed=0)
+        actions = [envs.action_space.sample() for _ in range(200)]
+        seconds = best_seconds(lambda envs=envs, actions=actions: [envs.step(row)[1] for row in actions], 2)
+        yield f"an env's step in {name} of {count:,}", seconds / count / len(actions)
+    env = gym.make("WordCombinatorics-v0")
+    moves = GENERATOR.integers(env.action_space.n, size=100).tolist()
+    yield "a single env's step", best_seconds(lambda: [env.reset(), *map(env.step, moves)]) / len(moves)
+    yield (
+        "a word of `labelled_words`",
+        best_seconds(partial(labelled_words, "palindrome", 20_000, 0)) / 20_000,
+    )
+
+
+def first_layer_rows() -> Iterator[tuple[str, float]]:
+    layout, layer = Layout(20, 20, aligned=False, normalised=False), torch.nn.Conv2d(211, 32, 3)
+    words = GENERATOR.integers(16, size=(2, 20), dtype=np.int16)
+    images = [layout.image(layout.subwords(word), 210) for word in words]
+    dense = torch.from_numpy(np.array([combinatorics(word).to_dense(211) for word in words], np.float32))
+    forwards = {
+        "numba": partial(first_layer_on_cpu, images, 210, layer.weight, layer.bias),
+        "`embedding_bag`": partial(first_layer_in_torch, images, 210, layer.weight, layer.bias),
+        "dense": lambda: torch.max_pool2d(layer(dense.permute(0, 3, 1, 2)), 2).relu(),
+    }
+    for name, forward in forwards.items():
+        seconds = best_seconds(lambda forward=forward: forward().sum().backward(), 3)
+        yield f"first layer, forward and backward for a 20-letter word: {name}", seconds / len(words)
+
+
+if __name__ == "__main__":
+    torch.set_num_threads(1)
+    timings = (row for rows in (tensor_rows, environment_rows, first_layer_rows) for row in rows())
+    print_table(["work", "ms"], ([name, f"{1000 * seconds:.4g}"] for name, seconds in timings))
