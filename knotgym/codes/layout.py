@@ -11,6 +11,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from knotgym.grid.compiling import as_int
 from knotgym.grid.jit import jit, jit_inline
 from knotgym.grid.moves import O, X
 
@@ -152,7 +153,7 @@ def lay_out(opposite: Darts) -> NDArray[np.int32]:
     columns = np.zeros((4 * crossings + 3, _FIELDS), np.int32)
     columns[_BORDER, _TARGET] = _CLOSED
     pending = np.zeros(20 * crossings + 20, np.int32)  # columns whose surroundings have changed
-    column = _open_pair(columns, np.int64(_BORDER), np.int64(1), opposite, incoming)
+    column = _open_pair(columns, as_int(_BORDER), as_int(1), opposite, incoming)
     count, cursor, may_widen = 0, column, True
     while True:
         left, right = _draw_row(columns, column, opposite, incoming, drawn, may_widen)
@@ -176,7 +177,7 @@ def lay_out(opposite: Darts) -> NDArray[np.int32]:
 
 @jit
 def _read_off(columns: Columns) -> NDArray[np.int32]:
-    rows = np.zeros((2, np.int64(columns[_BORDER, _ROW_COUNT])), np.int32)
+    rows = np.zeros((2, as_int(columns[_BORDER, _ROW_COUNT])), np.int32)
     column = _BORDER
     for position in range(rows.shape[1]):
         column = columns[column, _ORDER + _RIGHT]

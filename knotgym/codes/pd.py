@@ -5,13 +5,13 @@ the under-strand has the even ones. `opposite[dart]` is the dart at the other en
 """
 
 from collections import Counter
-from numbers import Real
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from knotgym.codes.layout import Darts, lay_out, turn
+from knotgym.grid.compiling import as_int
 from knotgym.grid.jit import jit
 
 MAX_CROSSINGS = 100_000
@@ -64,11 +64,11 @@ def _read_slowly(pd: Any) -> NDArray[np.int64]:
         if len(crossing) != 4:
             raise ValueError(f"crossing {number} has {len(crossing)} labels, not 4")
         for label in crossing:
-            if isinstance(label, bool) or not isinstance(label, Real):
+            if isinstance(label, bool) or not isinstance(label, int | float | np.integer | np.floating):
                 raise ValueError(
                     f"crossing {number} has a {type(label).__name__} for a label, not an integer"
                 )
-            if not abs(label) < 2**63 or label % 1:
+            if not -(2**63) <= label < 2**63 or label % 1:
                 raise ValueError(f"crossing {number} has a label that is not a 64-bit integer")
     return np.array([[int(label) for label in crossing] for crossing in pd], np.int64).reshape(-1, 4)
 
@@ -141,8 +141,8 @@ def _pair_up(labels: NDArray[np.int64], opposite: Darts) -> tuple[int, int]:
             paired += 2
     if paired < darts:
         return _UNPAIRED, 0
-    components = label_cycles(opposite, np.int64(2), first_seen) // 2
+    components = label_cycles(opposite, as_int(2), first_seen) // 2
     if components > 1:
         return _LINK, components
-    faces = label_cycles(opposite, np.int64(1), first_seen)
+    faces = label_cycles(opposite, as_int(1), first_seen)
     return (_VALID if faces == darts // 4 + 2 else _NOT_PLANAR), 1

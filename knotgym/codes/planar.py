@@ -4,7 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knotgym.codes.layout import Darts
-from knotgym.codes.pd import label_cycles
+from knotgym.codes.pd import MAX_CROSSINGS, label_cycles
+from knotgym.grid.compiling import as_int
 from knotgym.grid.crossings import count_crossings
 from knotgym.grid.jit import jit
 from knotgym.grid.moves import COLUMNS, MIN_SIZE, ROWS, O, Rows, X, ends, load, new_grid
@@ -13,7 +14,7 @@ MAX_PD_CROSSINGS = 5_000_000  # a grid can have a crossing in most of its cells
 
 
 def grid_to_pd(rows: Rows) -> NDArray[np.int64]:
-    """The PD code [crossings, 4]: labels from 1 along the knot, anticlockwise from the incoming under-strand."""
+    """The PD code [crossings, 4]: labels from 1 along the knot, anticlockwise from the under-strand."""
     rows = np.ascontiguousarray(rows, np.int32)
     crossings = count_crossings(rows)
     if crossings > MAX_PD_CROSSINGS:
@@ -23,7 +24,7 @@ def grid_to_pd(rows: Rows) -> NDArray[np.int64]:
 
 @jit
 def _find_crossings(rows: Rows, crossings: int) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
-    """Each crossing's [axis, (line, crossings before it on that line)], and each line's total [axis, line]."""
+    """[crossing, axis, (its line, crossings before it on that line)], and the totals [axis, line]."""
     size = rows.shape[1]
     found, totals = np.zeros((crossings, 2, 2), np.int32), np.zeros((2, size), np.int32)
     under_way = np.zeros(size + 1, np.int32)  # the columns that pass the current row, in order
@@ -39,7 +40,7 @@ def _find_crossings(rows: Rows, crossings: int) -> tuple[NDArray[np.int32], NDAr
                 while first and under_way[first - 1] > left:
                     first -= 1
                 for passed in range(first, index):
-                    for axis, line in ((ROWS, row), (COLUMNS, np.int64(under_way[passed]))):
+                    for axis, line in ((ROWS, row), (COLUMNS, as_int(under_way[passed]))):
                         found[crossing, axis, 0], found[crossing, axis, 1] = line, totals[axis, line]
                         totals[axis, line] += 1
                     crossing += 1
@@ -94,7 +95,7 @@ def size_floor(opposite: Darts) -> int:
         if dart % 2 == opposite[dart] % 2:
             return MIN_SIZE
     face_of = np.empty(len(opposite), np.int32)
-    label_cycles(opposite, np.int64(1), face_of)
+    label_cycles(opposite, as_int(1), face_of)
     for dart in range(len(opposite)):
         if face_of[dart] == face_of[dart ^ 2]:
             return MIN_SIZE
@@ -121,7 +122,7 @@ def is_same_diagram(rows: Rows, other: Rows, chiral: bool) -> bool:
     """
     if np.array_equal(rows, other):
         return True
-    if count_crossings(rows) != count_crossings(other):
+    if not count_crossings(rows) == count_crossings(other) <= MAX_CROSSINGS:
         return False
     pd, other_pd = grid_to_pd(rows), grid_to_pd(other)
     if len(pd) < 2:

@@ -10,13 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knotgym.grid.actions import EXCHANGE, line_action
+from knotgym.grid.compiling import as_int, jit_without_allocation
 from knotgym.grid.crossings import tb_difference
 from knotgym.grid.jit import jit, jit_inline
 from knotgym.grid.moves import COLUMNS, ROWS, Grid, O, Rows, X, can_exchange, exchange, following, load
-from knotgym.grid.slides import Trail, jit_without_allocation, record, wrap
+from knotgym.grid.slides import Trail, record, wrap
 
 LARGEST = 12  # the table's largest diagram; a step along an edge fits in four bits
-KEY, KNOT, DISTANCE = range(3)
+_KEY, _KNOT, _DISTANCE = range(3)
+_FINGERPRINT, _ARC_INDEX, _TB_DIFFERENCE = range(3)
 _SLOTS = 2**17
 _NEAREST = 500  # diagrams charted for each knot; the search soon meets one of them
 _MIXER = np.uint64(0xBF58476D1CE4E5B9)
@@ -24,7 +26,9 @@ _MIXER = np.uint64(0xBF58476D1CE4E5B9)
 
 Slots: TypeAlias = NDArray[np.int64]  # a hash table [slot, field]; a key of 0 marks a free slot
 Sums: TypeAlias = tuple[np.uint64, np.uint64, np.uint64, np.uint64]
-Traits: TypeAlias = NDArray[np.int64]  # [knot, (fingerprint, arc index, tb_difference)]
+Traits: TypeAlias = NDArray[np.int64]  # invariants of the table's knots, [knot, field]
+
+EMPTY_ATLAS = np.zeros((1, 3), np.int64), np.zeros((0, 3), np.int64)  # slots and traits
 
 
 @jit_inline
@@ -65,14 +69,14 @@ def key_of(grid: Grid, size: int) -> int:
     total = zero
     for way in forward_sums + backward_sums:
         total += _mixed(way)
-    return np.int64(total >> np.uint64(1)) | 1
+    return as_int(total >> np.uint64(1)) | 1
 
 
 @jit_inline
 def slot_of(slots: Slots, key: int) -> int:
     """The slot that holds a key, or the free one where it would go."""
     slot = (key >> 32) & (len(slots) - 1)
-    while slots[slot, KEY] != key and slots[slot, KEY] != 0:
+    while slots[slot, _KEY] != key and slots[slot, _KEY] != 0:
         slot = (slot + 1) & (len(slots) - 1)
     return slot
 
@@ -85,7 +89,7 @@ def chart(table: Rows, sizes: NDArray[np.int32]) -> Slots:
     distances = np.zeros(len(queue), np.int32)
     grid = np.zeros((2, 2, LARGEST), np.int32)
     for knot in range(len(table)):
-        size, done, count = np.int64(sizes[knot]), -1, 0
+        size, done, count = as_int(sizes[knot]), -1, 0
         while done < count < _NEAREST:
             load(grid, table[knot] if done < 0 else queue[done], size)
             for choice in range(1 if done < 0 else 2 * size):
@@ -96,9 +100,13 @@ def chart(table: Rows, sizes: NDArray[np.int32]) -> Slots:
                 exchange(grid, axis, line, other)
                 key = key_of(grid, size)
                 slot = slot_of(slots, key)
-                if slots[slot, KEY] == 0:
+                if slots[slot, _KEY] == 0:
                     distances[count] = 0 if done < 0 else distances[done] + 1
-                    slots[slot, KEY], slots[slot, KNOT], slots[slot, DISTANCE] = key, knot, distances[count]
+                    slots[slot, _KEY], slots[slot, _KNOT], slots[slot, _DISTANCE] = (
+                        key,
+                        knot,
+                        distances[count],
+                    )
                     for row in range(size):
                         queue[count, X, row], queue[count, O, row] = grid[ROWS, X, row], grid[ROWS, O, row]
                     count += 1
@@ -111,22 +119,22 @@ def chart(table: Rows, sizes: NDArray[np.int32]) -> Slots:
 def walk_to_table(grid: Grid, size: int, slots: Slots, trail: Trail) -> int:
     """If the diagram is charted, exchange it into a table diagram's image and return the knot; else -1."""
     here = slot_of(slots, key_of(grid, size))
-    if slots[here, KEY] == 0:
+    if slots[here, _KEY] == 0:
         return -1
     choice = 0
-    while slots[here, DISTANCE] > 0 and choice < 2 * size:
+    while slots[here, _DISTANCE] > 0 and choice < 2 * size:
         line, axis = choice >> 1, choice & 1
         other = following(line, size)
         choice += 1
         if can_exchange(grid, axis, line, other, False):
             exchange(grid, axis, line, other)
             there = slot_of(slots, key_of(grid, size))
-            if slots[there, KEY] != 0 and slots[there, DISTANCE] < slots[here, DISTANCE]:
+            if slots[there, _KEY] != 0 and slots[there, _DISTANCE] < slots[here, _DISTANCE]:
                 record(trail, line_action(EXCHANGE + axis, line), 1)
                 here, choice = there, 0
             else:
                 exchange(grid, axis, line, other)
-    return slots[here, KNOT]
+    return slots[here, _KNOT]
 
 
 @jit_without_allocation
@@ -134,11 +142,11 @@ def naming_patience(grid: Grid, size: int, fingerprint: int, traits: Traits) -> 
     """How many times the usual patience it may take to reach a table diagram, if this is a table knot."""
     patience = 1.0
     for knot in range(len(traits)):
-        if traits[knot, 0] != fingerprint or traits[knot, 1] > size:
+        if traits[knot, _FINGERPRINT] != fingerprint or traits[knot, _ARC_INDEX] > size:
             continue
-        if traits[knot, 1] < size:
+        if traits[knot, _ARC_INDEX] < size:
             patience = max(patience, 10.0)
-        elif traits[knot, 2] == tb_difference(grid, size):
+        elif traits[knot, _TB_DIFFERENCE] == tb_difference(grid, size):
             # The minimal diagrams of a knot fall into several times more classes with each line.
-            patience = max(patience, 4.0 * 6.0 ** max(0, size - 9))
+            patience = max(patience, 8.0 * 4.0 ** max(0, size - 9))
     return patience

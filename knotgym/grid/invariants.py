@@ -5,6 +5,8 @@ import math
 
 import numpy as np
 
+from knotgym.grid.atlas import EMPTY_ATLAS
+from knotgym.grid.compiling import as_int
 from knotgym.grid.crossings import count_crossings
 from knotgym.grid.determinant import (
     LARGEST_PRIME,
@@ -23,7 +25,7 @@ from knotgym.grid.slides import new_tally
 _LANES = 64
 _ENTRIES_AT_ONCE, _MOST_ENTRIES = 2**22, 2**24
 _PRIME_BITS, _MOST_WORK = 25, 1e13  # a few minutes
-_WORTH_SHRINKING, _SHRINKING_EFFORT, _SHRINKING_WORK = 40, 0.05, 200_000_000
+_WORTH_SHRINKING, _SHRINKING_EFFORT, _SHRINKING_WORK = 40, 0.25, 1_000_000_000
 
 
 def alexander(rows: Rows) -> tuple[int, ...]:
@@ -58,11 +60,10 @@ def alexander(rows: Rows) -> tuple[int, ...]:
 
 
 def _shrunk(rows: Rows) -> Rows:
-    """A smaller diagram of the same knot, by a short search with an empty atlas."""
+    """A smaller diagram of the same knot, by a short search."""
     flat, jobs = rows.flatten(), np.array([[rows.shape[1], MIN_SIZE]], np.int64)
-    atlas = np.zeros((1, 3), np.int64), np.zeros((0, 3), np.int64)
     outcomes, _ = search_all(
-        flat, jobs, np.uint64(0), _SHRINKING_EFFORT, 0, *atlas, new_tally(_SHRINKING_WORK)
+        flat, jobs, np.uint64(0), _SHRINKING_EFFORT, 0, *EMPTY_ATLAS, new_tally(_SHRINKING_WORK)
     )
     return flat.reshape(2, -1)[:, : outcomes[0, SIZE]].copy()
 
@@ -113,11 +114,11 @@ def _bounds(grid: Grid, size: int, crossings: int) -> tuple[int, float]:
 def _add_samples(
     grid: Grid, size: int, first: int, lanes: int, prime: float, nodes: Residues, values: Residues, found: int
 ) -> int:
-    """Append pairs of t + 1/t and the polynomial's value, for t from `first` on; return how many there are."""
+    """Append pairs of t + 1/t and the polynomial's value, for t from `first` on; return the new count."""
     points = np.empty(lanes)
     for lane in range(lanes):
         points[lane] = first + lane
-    inverses = power(points, np.int64(-1), prime)
+    inverses = power(points, as_int(-1), prime)
     for lane, value in enumerate(alexander_values(grid, size, points, prime)):
         repeats_a_node = 0 < inverses[lane] < points[lane]
         if value != 0 and not repeats_a_node and found < len(nodes):
@@ -134,7 +135,7 @@ def _interpolate(nodes: Residues, values: Residues, prime: float) -> Residues:
     for node in range(count):
         basis[node] = 1.0
     for done in range(count):
-        inverse = power(basis[done : done + 1], np.int64(-1), prime)[0]
+        inverse = power(basis[done : done + 1], as_int(-1), prime)[0]
         values[done] = weight = modulo(values[done] * inverse, prime)
         root = nodes[done]
         for node in range(np.uintp(done + 1), np.uintp(count)):

@@ -86,7 +86,7 @@ def _search(
     traits: Traits,
     trail: Trail,
 ) -> tuple[int, int, Trail]:
-    """Leave the smallest diagram in `rows`; return its size, the table knot that it is or -1, and the trail."""
+    """Leave the smallest diagram in `rows`; return its size, its table knot or -1, and the trail."""
     size = best = rows.shape[1]
     grid = new_grid(size + _KICK_HEIGHTS)
     load(grid, rows, size)
@@ -114,7 +114,7 @@ def _search(
             patience = _UNKNOT_PATIENCE if value == 1 else 1.0
             if options & NAMING:
                 patience = max(patience, naming_patience(grid, size, value, traits))
-        may_yet_be_named = options & NAMING and size <= LARGEST and stall < _PROBE_ROUND or patience > 1
+        may_yet_be_named = patience > 1 or (options & NAMING and size <= LARGEST and stall < _PROBE_ROUND)
         if best <= floor and not may_yet_be_named:
             break
         if stall > _PROBE_ROUND + effort * patience * (_ROUNDS + _ROUNDS_PER_LINE * best):

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knotgym.grid.actions import DESTABILISE, EXCHANGE, line_action
-from knotgym.grid.jit import Function, jit, jit_inline
+from knotgym.grid.compiling import as_int, jit_without_allocation
+from knotgym.grid.jit import jit_inline
 from knotgym.grid.moves import MIN_SIZE, Grid, O, X, destabilise, ends, interleave, place
 from knotgym.grid.runs import ACTION, LENGTH, Runs
 
@@ -25,11 +26,6 @@ class Trail(NamedTuple):
     runs: Runs  # the first `tally[USED]` have been made
     tally: NDArray[np.int64]
     pushed: NDArray[np.int32]  # scratch, [MAX_PUSHED + 1, 3]
-
-
-def jit_without_allocation(function: Function) -> Function:
-    """`jit` with no reference counting, which would cost more than these functions' work."""
-    return jit(function, _nrt=False)
 
 
 def new_tally(limit: int) -> NDArray[np.int64]:
@@ -125,12 +121,12 @@ def _bring_together(grid: Grid, size: int, axis: int, line: int, partner: int, t
 
 @jit_without_allocation
 def merge_all(grid: Grid, size: int, axis: int, line: int, trail: Trail) -> int:
-    """Remove each edge of `axis`, from `line` backwards, whose ends can be brought together. Return the size."""
+    """Remove each edge of `axis`, from `line` backwards, whose ends can meet. Return the size."""
     for _ in range(size):
         if size == MIN_SIZE or trail.tally[WORK] > trail.tally[LIMIT]:
             break
         x, o = ends(grid, axis, line)
-        if _bring_together(grid, size, 1 - axis, np.int64(x), np.int64(o), trail):
+        if _bring_together(grid, size, 1 - axis, as_int(x), as_int(o), trail):
             record(trail, line_action(DESTABILISE + axis, line), 1)
             destabilise(grid, size, axis, line)
             size -= 1

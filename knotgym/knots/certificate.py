@@ -8,21 +8,21 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from knotgym.codes.pd import pd_array
 from knotgym.codes.planar import is_same_diagram
 from knotgym.files import check_format, format_header
 from knotgym.grid.moves import MIN_SIZE, ROWS
-from knotgym.grid.runs import MAX_RUNS, Runs, replay, sizes_along
+from knotgym.grid.runs import Runs, replay
+from knotgym.knots.certificate_fields import MAX_CHARACTERS as MAX_CHARACTERS
+from knotgym.knots.certificate_fields import read_grid, read_input, read_json, read_runs, read_verdict
 from knotgym.knots.diagram import Diagram
 from knotgym.knots.history import History
 from knotgym.knots.source import MAX_SIZE, Source, read_source
-from knotgym.knots.table import KNOT_NAMES, knot_index
+from knotgym.knots.table import knot_index
 from knotgym.knots.verdict import Verdict, fingerprint_of, table_verdict
 
 VERSION = 1
-MAX_CHARACTERS = 100_000_000
 MAX_LISTED_ACTIONS = 20_000_000
-_FIELDS = ("input", "start", "moves", "end", "verdict", "sha256")
+_FIELDS = ("format", "version", "input", "start", "moves", "end", "verdict", "sha256")
 _CELLS_PER_CALL = 50_000_000  # Ctrl-C gets through between calls
 
 
@@ -128,20 +128,17 @@ class Certificate:
     @classmethod
     def from_json(cls, text: str | bytes) -> "Certificate":
         """Read a certificate, or raise a ValueError. Only `verify` says whether it is true."""
-        if len(text) > MAX_CHARACTERS:
-            raise ValueError(f"the certificate is longer than the limit of {MAX_CHARACTERS:,} characters")
-        try:
-            fields = json.loads(text.removeprefix("\ufeff") if isinstance(text, str) else text)
-        except (ValueError, RecursionError) as error:
-            raise ValueError(f"the certificate is not JSON, or is cut short: {error}") from None
+        fields = read_json(text)
         check_format(fields, "certificate", VERSION, "this")
         if missing := [field for field in _FIELDS if field not in fields]:
             raise ValueError(f"the certificate has no {missing[0]!r}")
-        start, end = _read_grid(fields["start"], "start"), _read_grid(fields["end"], "end")
+        if extra := sorted(fields.keys() - _FIELDS):
+            raise ValueError(f"the certificate has an unknown field, {reprlib.repr(extra[0])}")
+        start, end = read_grid(fields["start"], "start"), read_grid(fields["end"], "end")
         if not isinstance(fields["sha256"], str) or not fields["sha256"]:
             raise ValueError("the certificate's 'sha256' must be text")
-        code, runs = _read_input(fields["input"], start), _read_runs(fields["moves"], start.size)
-        return cls(code, start, runs, end, _read_verdict(fields["verdict"]), fields["sha256"])
+        code, runs = read_input(fields["input"], start), read_runs(fields["moves"], start.size)
+        return cls(code, start, runs, end, read_verdict(fields["verdict"]), fields["sha256"])
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Certificate) and self.to_json() == other.to_json()
@@ -152,60 +149,3 @@ class Certificate:
 
 def _digest_of(content: dict[str, Any]) -> str:
     return hashlib.sha256(json.dumps(content, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
-
-
-def _read_integers(value: object, field: str, most: int) -> NDArray[np.int32]:
-    if not isinstance(value, list) or len(value) > most:
-        raise ValueError(f"the certificate's {field!r} must be a list of at most {most:,} integers")
-    if set(map(type, value)) - {int} or max(map(abs, value), default=0) >= 2**31:
-        raise ValueError(f"the certificate's {field!r} must hold only 32-bit integers")
-    return np.array(value, np.int32)
-
-
-def _read_grid(value: object, field: str) -> Diagram:
-    if not isinstance(value, dict) or value.keys() != {"x", "o"}:
-        raise ValueError(f"the certificate's {field!r} must have an 'x' and an 'o'")
-    x, o = (_read_integers(value[marker], field, MAX_SIZE) for marker in "xo")
-    try:
-        return Diagram(x, o)
-    except ValueError as error:
-        raise ValueError(f"the certificate's {field!r} is not a knot: {error}") from None
-
-
-def _read_input(value: object, start: Diagram) -> str | NDArray[np.int64] | None:
-    if isinstance(value, str):
-        return value
-    if isinstance(value, dict):
-        if _read_grid(value, "input") != start:
-            raise ValueError("the starting grid is not the grid of the input")
-        return None
-    # Checked first, since numpy would give each label the room of the longest text among them.
-    if not isinstance(value, list) or any(
-        not isinstance(crossing, list) or set(map(type, crossing)) != {int} for crossing in value
-    ):
-        raise ValueError("the certificate's 'input' must be text, a PD code or a grid")
-    return pd_array(value)
-
-
-def _read_runs(value: object, size: int) -> Runs:
-    numbers = _read_integers(value, "moves", 2 * MAX_RUNS)
-    if len(numbers) % 2:
-        raise ValueError("the certificate's 'moves' must be pairs of an action and a length")
-    runs = numbers.reshape(-1, 2)
-    (actions, lengths), sizes = runs.T, sizes_along(runs, size)
-    faulty = (actions < 0) | (lengths == 0) | (np.abs(lengths) >= sizes[:-1]) | (sizes[1:] < MIN_SIZE)
-    if faulty.any():
-        raise ValueError(f"run {faulty.argmax() + 1:,} of the certificate's moves does not fit its grid")
-    return runs
-
-
-def _read_verdict(value: object) -> Verdict:
-    if isinstance(value, dict) and value.keys() == set(Verdict._fields):
-        is_unknot, name, mirrored = verdict = Verdict(**value)
-        if (
-            isinstance(is_unknot, bool | None)
-            and isinstance(mirrored, bool | None)
-            and name in (None, *KNOT_NAMES)
-        ):
-            return verdict
-    raise ValueError(f"the certificate's 'verdict' is malformed: {reprlib.repr(value)}")

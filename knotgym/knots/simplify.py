@@ -72,8 +72,9 @@ class Simplification:
 
     def __repr__(self) -> str:
         return (
-            f"<Simplification: size {self.size_before} to {self.size_after}, crossings {self.crossings_before} "
-            f"to {self.crossings_after}, {len(self.moves):,} moves, is_unknot={self.is_unknot}>"
+            f"<Simplification: size {self.size_before} to {self.size_after}, "
+            f"crossings {self.crossings_before} to {self.crossings_after}, "
+            f"{len(self.moves):,} moves, is_unknot={self.is_unknot}>"
         )
 
 

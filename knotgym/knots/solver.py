@@ -9,7 +9,6 @@ import math
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from numbers import Real
 from typing import NamedTuple
 
 import numpy as np
@@ -51,7 +50,11 @@ def check_settings(
     seed: int | None, effort: float, time_limit: float | None, stabilise: bool, naming: bool = False
 ) -> Settings:
     for name, value in (("effort", effort), ("time_limit", 1 if time_limit is None else time_limit)):
-        if not isinstance(value, int | float | Real) or isinstance(value, bool) or not 0 < value <= math.inf:
+        if (
+            not isinstance(value, int | float | np.integer | np.floating)
+            or isinstance(value, bool)
+            or not 0 < value <= math.inf
+        ):
             raise ValueError(f"{name} must be a number above 0, not {value!r}")
     return Settings(
         as_stream(seed),
