@@ -33,12 +33,12 @@ def read(path: Path) -> dict[str, PD]:
 
 
 def timed(work: Callable[[Any], Result], inputs: Iterable[Any]) -> tuple[list[Result], list[float]]:
-    """Each input's result and its seconds, from a single call."""
+    """Each input's result and its CPU seconds, from a single call."""
     results, seconds = [], []
     for each in inputs:
-        start = time.perf_counter()
+        start = time.process_time()
         results.append(work(each))
-        seconds.append(time.perf_counter() - start)
+        seconds.append(time.process_time() - start)
     return results, seconds
 
 
@@ -48,13 +48,14 @@ def snappy_solves(pd: PD) -> bool:
     return not link.crossings
 
 
-def against_snappy(label: str, solved: list[Any], seconds: list[float], peer_inputs: list[PD]) -> Row:
+def against_snappy(label: str, results: list[Any], seconds: list[float], peer_inputs: list[PD]) -> Row:
+    solved = [result.is_unknot is True for result in results]
     peer_solved, peer_seconds = timed(snappy_solves, peer_inputs)
-    ours, theirs = median(seconds), median(peer_seconds)
+    ours, theirs = median(seconds) * 1e3, median(peer_seconds) * 1e3
     return (
         label,
-        f"{sum(result.is_unknot is True for result in solved)} of {len(solved)} solved, median {ours * 1e3:.3f} ms",
-        f"{sum(peer_solved)} of {len(peer_solved)} solved, median {theirs * 1e3:,.0f} ms: {theirs / ours:,.0f}x",
+        f"{sum(solved)} of {len(solved)} solved, median {ours:.3f} ms: {theirs / ours:,.0f}x faster",
+        f"{sum(peer_solved)} of {len(peer_solved)} solved, median {theirs:,.0f} ms",
     )
 
 

@@ -96,8 +96,8 @@ def _draw_row(
         return left, columns[right, _FRONTIER + _RIGHT]
     if target % 2 == 0:
         return -1, -1
-    first, left_dart = _follow_row(columns, column, _LEFT, opposite, drawn)
-    last, right_dart = _follow_row(columns, column, _RIGHT, opposite, drawn)
+    first, left_dart = _follow_row(columns, column, as_int(_LEFT), opposite, drawn)
+    last, right_dart = _follow_row(columns, column, as_int(_RIGHT), opposite, drawn)
     left, right = columns[first, _FRONTIER + _LEFT], columns[last, _FRONTIER + _RIGHT]
     if not (may_widen or columns[left, _TARGET] == left_dart or columns[right, _TARGET] == right_dart):
         return -1, -1
@@ -154,9 +154,9 @@ def lay_out(opposite: Darts) -> NDArray[np.int32]:
     columns[_BORDER, _TARGET] = _CLOSED
     pending = np.zeros(20 * crossings + 20, np.int32)  # columns whose surroundings have changed
     column = _open_pair(columns, as_int(_BORDER), as_int(1), opposite, incoming)
-    count, cursor, may_widen = 0, column, True
+    count, cursor, is_pending = 0, column, False
     while True:
-        left, right = _draw_row(columns, column, opposite, incoming, drawn, may_widen)
+        left, right = _draw_row(columns, column, opposite, incoming, drawn, not is_pending)
         if left >= 0:
             cursor, pending[count] = right, left
             while True:
@@ -167,12 +167,12 @@ def lay_out(opposite: Darts) -> NDArray[np.int32]:
             count += 1
             if cursor == _BORDER and columns[_BORDER, _FRONTIER + _RIGHT] == _BORDER:
                 return _read_off(columns)
-        may_widen = count == 0
-        if may_widen:
-            column = _next_start(columns, cursor, opposite, incoming, drawn)
-        else:
+        is_pending = count > 0
+        if is_pending:
             count -= 1
             column = pending[count]
+        else:
+            column = _next_start(columns, cursor, opposite, incoming, drawn)
 
 
 @jit

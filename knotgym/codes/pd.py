@@ -76,9 +76,9 @@ def _read_slowly(pd: Any) -> NDArray[np.int64]:
 def pd_darts(labels: NDArray[np.int64]) -> Darts:
     """`opposite` for a `pd_array`; a ValueError unless it is a planar diagram of a knot."""
     opposite = np.empty(labels.size, np.int32)
-    fault, components = _pair_up(labels.ravel(), opposite)
+    fault, components = pair_up(labels.ravel(), opposite)
     if fault == _SPARSE_LABELS:
-        fault, components = _pair_up(np.unique(labels.ravel(), return_inverse=True)[1], opposite)
+        fault, components = pair_up(np.unique(labels.ravel(), return_inverse=True)[1], opposite)
     if fault == _UNPAIRED:
         raise ValueError(_describe_unpaired(labels))
     if fault == _LINK:
@@ -118,7 +118,7 @@ def label_cycles(opposite: Darts, slots: int, cycle_of: Darts) -> int:
 
 
 @jit
-def _pair_up(labels: NDArray[np.int64], opposite: Darts) -> tuple[int, int]:
+def pair_up(labels: NDArray[np.int64], opposite: Darts) -> tuple[int, int]:
     """Fill in `opposite`; return the first fault and the number of components."""
     darts = len(labels)
     if darts == 0:

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knotgym.codes.layout import Darts
-from knotgym.codes.pd import MAX_CROSSINGS, label_cycles
+from knotgym.codes.pd import MAX_CROSSINGS, label_cycles, pair_up
 from knotgym.grid.compiling import as_int
 from knotgym.grid.crossings import count_crossings
 from knotgym.grid.jit import jit
@@ -100,6 +100,17 @@ def size_floor(opposite: Darts) -> int:
         if face_of[dart] == face_of[dart ^ 2]:
             return MIN_SIZE
     return len(opposite) // 4 + 2
+
+
+@jit
+def grid_floor(rows: NDArray[np.int32]) -> int:
+    """`size_floor` of a grid's diagram."""
+    crossings = count_crossings(rows)
+    if crossings + 2 > rows.shape[1]:
+        return MIN_SIZE
+    opposite = np.empty(4 * crossings, np.int32)
+    pair_up(_label_crossings(rows, crossings).reshape(-1), opposite)
+    return size_floor(opposite)
 
 
 def _gauss_word(pd: NDArray[np.int64], backwards: bool, chiral: bool) -> NDArray[np.int64]:

@@ -7,11 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knotgym.codes.layout import lay_out
-from knotgym.codes.pd import MAX_CROSSINGS, pd_array, pd_darts
-from knotgym.codes.planar import grid_to_pd, size_floor
+from knotgym.codes.pd import pd_array, pd_darts
+from knotgym.codes.planar import grid_floor, size_floor
 from knotgym.codes.text import read_code
-from knotgym.grid.crossings import count_crossings
-from knotgym.grid.moves import MIN_SIZE
 from knotgym.knots.diagram import Diagram, stack
 from knotgym.knots.parse import redraw
 
@@ -33,12 +31,8 @@ def read_source(code: Any) -> Source:
     if type(code) is list and len(code) > 2 and type(code[0]) in (list, tuple) and len(code[0]) == 4:
         return _source_of_pd(code)
     parts = read_code(code)
-    if isinstance(code, str):
-        source = (
-            _source_of_pd(parts.value) if parts.kind == "pd" else _source_of_rows(redraw(parts).to_array())
-        )
-        return Source(code, source.rows, source.floor, parts.is_chiral)
-    return _source_of_pd(parts.value) if parts.kind == "pd" else _source_of_rows(redraw(parts).to_array())
+    source = _source_of_pd(parts.value) if parts.kind == "pd" else _source_of_rows(redraw(parts).to_array())
+    return source._replace(code=code, is_chiral=parts.is_chiral) if isinstance(code, str) else source
 
 
 def _source_of_pd(pd: Any) -> Source:
@@ -52,8 +46,7 @@ def _source_of_rows(rows: NDArray[np.int32]) -> Source:
     size = rows.shape[1]
     if size > MAX_SIZE:
         raise ValueError(f"the grid has size {size:,}, over the limit of {MAX_SIZE:,}")
-    may_alternate = 3 <= count_crossings(rows) <= min(size - 2, MAX_CROSSINGS)
-    return Source(None, rows, size_floor(pd_darts(grid_to_pd(rows))) if may_alternate else MIN_SIZE, True)
+    return Source(None, rows, grid_floor(rows), True)
 
 
 def read_sources(codes: Iterable[Any]) -> list[Source]:

@@ -150,7 +150,7 @@ def test_bad_settings_are_named(settings):
 
 
 def test_bad_codes_are_named():
-    with pytest.raises(ValueError, match="code 1: .*link"):
+    with pytest.raises(ValueError, match=r"code 1: .*link"):
         simplify_many(["3_1", [[1, 3, 2, 4], [3, 1, 4, 2]]])
     with pytest.raises(ValueError, match="list of codes"):
         simplify_many("3_1")
