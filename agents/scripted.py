@@ -14,18 +14,18 @@ from knotgym.knots.diagram import Diagram
 
 # Found by `python -m agents.tune_rule`, on the hard tier's training pool.
 TUNED_WEIGHTS = {
-    "relative_open_cost": 20.0,
-    "relative_opening_cost": 3.0,
-    "relative_best_key_gain": 1.0,
-    "key_gain": 2.0,
-    "key_loss": -2.0,
-    "key_freed": 1.0,
-    "opens": 1.0,
-    "closes": -1.0,
-    "loosens": 1.0,
-    "tightens": -1.0,
-    "new_links": -0.3,
-    "new_length": -0.3,
+    "relative_open_cost": 33.83,
+    "relative_opening_cost": 3.44,
+    "relative_best_key_gain": 1.44,
+    "key_gain": 2.38,
+    "key_loss": -2.16,
+    "key_freed": 1.24,
+    "opens": 0.72,
+    "closes": -3.03,
+    "loosens": 1.3,
+    "tightens": -1.09,
+    "new_links": -0.84,
+    "new_length": -0.9,
 }
 
 

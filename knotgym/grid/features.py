@@ -22,7 +22,18 @@ from knotgym.grid.goals import (
     note_side_effects,
 )
 from knotgym.grid.jit import jit, jit_inline
-from knotgym.grid.moves import Grid, Rows, can_destabilise, ends, following, load, new_grid, share_an_end
+from knotgym.grid.moves import (
+    Grid,
+    O,
+    Rows,
+    X,
+    can_destabilise,
+    ends,
+    following,
+    load,
+    new_grid,
+    share_an_end,
+)
 
 _RANKED = 4  # the notes from OPEN_COST on that are also given relative to the diagram's best
 MOVE_FEATURE_NAMES = (
@@ -37,9 +48,9 @@ RELATIVE, MOVE_FEATURES = NOTES, len(MOVE_FEATURE_NAMES)
     FREES_ACROSS, SHORTER_EDGE, LONGER_EDGE, SHORTER_RUN, LONGER_RUN,
 ) = range(RELATIVE + _RANKED, MOVE_FEATURES)  # fmt: skip
 
-# A diagram's features: the best of each ranked note, three more, and its goals with 0 to 3 blockers.
+# A diagram's features: the best of each ranked note, six more, and its goals with 0 to 3 blockers.
 BEST = 0
-LOG_SIZE, EASE, MOBILITY, BY_BLOCKERS = range(_RANKED, _RANKED + 4)
+LOG_SIZE, EASE, TOTAL_EASE, MOBILITY, LINKS, LENGTH, BY_BLOCKERS = range(_RANKED, _RANKED + 7)
 DIAGRAM_FEATURES = BY_BLOCKERS + 4
 
 Features = NDArray[np.float32]
@@ -47,7 +58,16 @@ Features = NDArray[np.float32]
 
 @jit_inline
 def _distance(a: int, b: int, size: int) -> int:
+    """The shorter way round the torus."""
     return min(abs(a - b), size - abs(a - b))
+
+
+@jit_inline
+def _count_bits(bits: int) -> int:
+    count = 0
+    while bits:
+        bits, count = bits & (bits - 1), count + 1
+    return count
 
 
 @jit_inline
@@ -99,14 +119,25 @@ def _take_notes(
     easiest = WINDOW**2
     for goal in range(len(goals)):
         easiest = min(easiest, goals[goal, DIFFICULTY])
+        whole[TOTAL_EASE] += 1 / (2 + goals[goal, DIFFICULTY]) ** 2
         if goals[goal, BLOCKERS] < 4:
             whole[BY_BLOCKERS + goals[goal, BLOCKERS]] += 1
-    note_progress(goals, size, easiest, notes)
+    note_progress(size, goals, easiest, notes)
     counts = np.empty((2, WINDOW + 1), np.float32)
     for goal in range(len(goals)):
         # With a cheap goal at hand, only other cheap ones matter.
         if goals[goal, DIFFICULTY] <= easiest + min(MARGIN, 3 + 2 * easiest):
             note_side_effects(grid, size, goals[goal], easiest, links, reach, counts, notes)
+    total_links = total_length = 0
+    for axis in range(2):
+        for line in range(size):
+            total_links += _count_bits(links[axis, line])
+            total_length += _distance(grid[axis, X, line], grid[axis, O, line], size)
+    whole[LINKS], whole[LENGTH] = (
+        2 * np.log1p(total_links / size / 8) - 2,
+        2 * np.log(total_length / size / 10),
+    )
+    whole[TOTAL_EASE] = np.log(0.01 + whole[TOTAL_EASE])
     whole[LOG_SIZE], whole[EASE] = np.log(size / 20), 4 / (4 + easiest)
     for field in range(BY_BLOCKERS, DIAGRAM_FEATURES):
         whole[field] = np.log1p(whole[field]) / 2

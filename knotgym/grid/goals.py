@@ -67,7 +67,7 @@ def list_goals(grid: Grid, size: int, reach: Bits, goals: Goals) -> int:
 
 
 @jit
-def note_progress(goals: Goals, size: int, easiest: int, notes: Notes) -> None:
+def note_progress(size: int, goals: Goals, easiest: int, notes: Notes) -> None:
     """Which exchanges clear a line out from between a goal's two, and which bring one in."""
     for goal in range(len(goals)):
         axis, start, span = goals[goal, AXIS], goals[goal, START], goals[goal, SPAN]

@@ -1,0 +1,113 @@
+"""The training run behind `python -m agents.train`."""
+
+import dataclasses
+import time
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from sb3_contrib import MaskablePPO
+from stable_baselines3.common.logger import configure
+from stable_baselines3.common.utils import safe_mean
+from stable_baselines3.common.vec_env import VecMonitor
+from tqdm import tqdm
+
+from agents.network import MODEL, LinePolicy
+from agents.settings import CHANGEABLE, Settings
+from agents.vec_env import NativeVecEnv
+from classifiers.runs import new_run_folder
+from classifiers.weights import CHECKPOINT_FILE, WEIGHTS_FILE, load_checkpoint, save_checkpoint, save_weights
+from knotgym.envs.tiers import TierStarts, tier_id
+
+ROLLOUT = 32  # moves of each env between updates
+
+
+def stored_settings(run: Path) -> Settings:
+    stored = load_checkpoint(run, MODEL)["settings"]
+    return Settings(**stored | {"tiers": tuple(stored["tiers"])})
+
+
+def new_model(settings: Settings) -> MaskablePPO:
+    starts = TierStarts(*settings.tiers)
+    envs = NativeVecEnv(tier_id(settings.tiers[0]), settings.envs, generator=starts, max_size=starts.max_size)
+
+    def learning_rate(_: float) -> float:
+        """Level for a third of the run, then falling. SB3's own progress restarts with each `learn`."""
+        left = 1 - (model.num_timesteps - ROLLOUT * settings.envs) / settings.steps
+        return settings.learning_rate * min(1.0, 1.5 * left)
+
+    model = MaskablePPO(
+        LinePolicy,
+        VecMonitor(envs),
+        learning_rate,
+        n_steps=ROLLOUT,
+        batch_size=min(settings.batch_size, ROLLOUT * settings.envs),
+        n_epochs=1,  # a new move costs little more than another look at an old one
+        gamma=0.96,
+        gae_lambda=0.9,
+        ent_coef=0.002,
+        stats_window_size=1000,
+        policy_kwargs={"width": settings.width},
+        seed=settings.seed,
+        device="cpu",
+        _init_setup_model=False,
+    )
+    model._setup_model()
+    return model
+
+
+def _restore(model: MaskablePPO, settings: Settings, run: Path) -> float:
+    """Load a checkpoint, and return the processor minutes that it took."""
+    for name, value in dataclasses.asdict(stored_settings(run)).items():
+        if name not in (*CHANGEABLE, "out", "resume") and value != getattr(settings, name):
+            raise ValueError(
+                f"this run has {name} {value}, and cannot be resumed with {getattr(settings, name)}"
+            )
+    state = load_checkpoint(run, MODEL)
+    model.policy.network.load_state_dict(state["network"])  # type: ignore[union-attr]
+    model.policy.optimizer.load_state_dict(state["optimizer"])
+    model.num_timesteps = state["steps"]
+    # New episodes, rather than those with which the run began.
+    model.set_random_seed(int(np.random.default_rng([settings.seed, model.num_timesteps]).integers(2**31)))
+    return state["cpu_minutes"]
+
+
+def _save(model: MaskablePPO, settings: Settings, folder: Path, cpu_minutes: float) -> None:
+    network: Any = model.policy.network
+    if not all(weights.isfinite().all() for weights in network.parameters()):
+        raise ValueError(
+            f"training diverged before step {model.num_timesteps:,}: try a lower --learning-rate"
+        )
+    record = {"settings": settings.to_config(), "steps": model.num_timesteps, "cpu_minutes": cpu_minutes}
+    # The checkpoint comes last: whenever the run is killed, the weights are at least as new.
+    save_weights(folder / WEIGHTS_FILE, MODEL, {"width": settings.width, **record}, network.state_dict())
+    state = {"network": network.state_dict(), "optimizer": model.policy.optimizer.state_dict()}
+    save_checkpoint(folder / CHECKPOINT_FILE, MODEL, record | state)
+
+
+def train(settings: Settings) -> Path:
+    """Train until `settings.steps` moves have been played, and return the run folder."""
+    started, model, earlier = time.process_time(), new_model(settings), 0.0
+    if resumed := settings.resume:
+        earlier = _restore(model, settings, resumed)
+        folder = resumed if resumed.is_dir() else resumed.parent
+    else:
+        folder = new_run_folder("agent", settings.out)
+        _save(model, settings, folder, 0.0)
+    model.set_logger(configure(str(folder), ["tensorboard"]))
+    print(f"Training into {folder}")
+    saved = model.num_timesteps
+    with tqdm(total=settings.steps, initial=saved, unit=" moves", unit_scale=True, mininterval=1) as bar:
+        while model.num_timesteps < settings.steps:
+            model.learn(ROLLOUT * settings.envs, reset_num_timesteps=False)
+            if model.ep_info_buffer:
+                lengths = [episode["l"] for episode in model.ep_info_buffer]
+                bar.set_postfix_str(f"{safe_mean(lengths):.1f} moves an episode", refresh=False)
+            bar.update(min(model.num_timesteps, settings.steps) - bar.n)
+            if model.num_timesteps >= min(saved + settings.checkpoint_every, settings.steps):
+                _save(model, settings, folder, earlier + (time.process_time() - started) / 60)
+                saved = model.num_timesteps
+    model.logger.close()
+    print(f"Trained for {model.num_timesteps:,} moves. To compare it with the scripted agents:")
+    print(f"python -m agents.evaluate --on {settings.tiers[-1]} --agents greedy rule {folder}")
+    return folder
