@@ -23,7 +23,9 @@ _SHIPPED = TransformerSettings(
 PRESETS = {
     "laptop": replace(_SHIPPED, sizes=(11, 32), moves=(1000, 3000), steps=8000),
     "shipped": _SHIPPED,
-    "attention": replace(_SHIPPED, trees=0, layers=4, sizes=(12, 37), learning_rate=3e-3, decay=1),
+    "attention": replace(
+        _SHIPPED, trees=0, layers=4, sizes=(12, 37), learning_rate=3e-3, decay=1, steps=17_000
+    ),
 }
 
 

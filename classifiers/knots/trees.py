@@ -60,4 +60,4 @@ def inconsistency(outputs: Tensor, labels: Tensor) -> Tensor:
     gaps = (outputs[:, None] - outputs).abs()
     same_class = (labels[:, None] == labels).fill_diagonal_(False)
     within = (gaps * same_class[..., None]).sum((0, 1)) / same_class.sum().clamp(min=1)
-    return ((within + 1e-3) / (gaps.mean((0, 1)) + 1e-3) + 0.01).log().mean()
+    return (100 * (within + 1e-3) / (gaps.mean((0, 1)) + 1e-3)).log1p().mean()
