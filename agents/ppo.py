@@ -43,9 +43,9 @@ def new_model(settings: Settings) -> MaskablePPO:
         n_steps=ROLLOUT,
         batch_size=min(settings.batch_size, ROLLOUT * settings.envs),
         n_epochs=1,  # a new move costs little more than another look at an old one
-        gamma=0.96,
+        gamma=0.97,
         gae_lambda=0.9,
-        ent_coef=0.002,
+        ent_coef=0.012,
         stats_window_size=1000,
         policy_kwargs={"width": settings.width},
         seed=settings.seed,

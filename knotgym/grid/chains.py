@@ -25,6 +25,14 @@ def wrap(line: int, size: int) -> int:
 
 
 @jit_inline
+def count_bits(bits: int) -> int:
+    count = 0
+    while bits:
+        bits, count = bits & (bits - 1), count + 1
+    return count
+
+
+@jit_inline
 def has(bits: Bits, line: int, gap: int) -> int:
     return (bits[np.uintp(line)] >> gap) & 1
 

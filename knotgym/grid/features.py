@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knotgym.grid.actions import DESTABILISE, EXCHANGE, line_action
-from knotgym.grid.chains import WINDOW, Bits, can_link, find_chains, has, wrap
+from knotgym.grid.chains import WINDOW, Bits, can_link, count_bits, find_chains, has, wrap
 from knotgym.grid.goals import (
     BLOCKERS,
     DIFFICULTY,
@@ -60,14 +60,6 @@ Features = NDArray[np.float32]
 def _distance(a: int, b: int, size: int) -> int:
     """The shorter way round the torus."""
     return min(abs(a - b), size - abs(a - b))
-
-
-@jit_inline
-def _count_bits(bits: int) -> int:
-    count = 0
-    while bits:
-        bits, count = bits & (bits - 1), count + 1
-    return count
 
 
 @jit_inline
@@ -131,7 +123,7 @@ def _take_notes(
     total_links = total_length = 0
     for axis in range(2):
         for line in range(size):
-            total_links += _count_bits(links[axis, line])
+            total_links += count_bits(links[axis, line])
             total_length += _distance(grid[axis, X, line], grid[axis, O, line], size)
     whole[LINKS], whole[LENGTH] = (
         2 * np.log1p(total_links / size / 8) - 2,

@@ -8,9 +8,9 @@ other axis that are free to meet, and whose swap would cut some of its chains.
 import numpy as np
 from numpy.typing import NDArray
 
-from knotgym.grid.chains import WINDOW, Bits, Counts, can_link, count_chains, has, measure, wrap
+from knotgym.grid.chains import WINDOW, Bits, Counts, can_link, count_bits, count_chains, has, measure, wrap
 from knotgym.grid.jit import jit, jit_inline
-from knotgym.grid.moves import Grid, ends, following
+from knotgym.grid.moves import Grid, ends
 
 # The fields of a goal. Its difficulty is its cost, plus BLOCKER_COST for each blocker.
 AXIS, START, SPAN, BLOCKERS, COST, STEPS, DIFFICULTY = range(7)
@@ -25,15 +25,16 @@ NOTE_NAMES = (
     *(f"retreats_{kind}" for kind in _GOAL_KINDS),
     *("open_cost", "key_cost", "opening_cost", "best_key_gain"),
     *("opens", "closes", "loosens", "tightens", "ties"),
-    *("key_gain", "key_loss", "key_freed", "key_crowded"),
+    *("key_gain", "key_loss", "key_freed", "key_crowded", "key_spoilt"),
 )
 ADVANCES, RETREATS, NOTES = 0, len(_GOAL_KINDS), len(NOTE_NAMES)
 (
     OPEN_COST, KEY_COST, OPENING_COST, BEST_KEY_GAIN,
     OPENS, CLOSES, LOOSENS, TIGHTENS, TIES,
-    KEY_GAIN, KEY_LOSS, KEY_FREED, KEY_CROWDED,
+    KEY_GAIN, KEY_LOSS, KEY_FREED, KEY_CROWDED, KEY_SPOILT,
 ) = range(2 * len(_GOAL_KINDS), NOTES)  # fmt: skip
 
+Target = tuple[int, int, int]  # a goal's axis, start and span
 Goals = NDArray[np.int64]
 Notes = NDArray[np.float32]  # [axis, line, NOTES], for the exchange of the line with the next
 
@@ -90,26 +91,26 @@ def _weight(excess: int) -> float:
 
 
 @jit_inline
-def _swap_effect(
-    grid: Grid,
-    size: int,
-    axis: int,
-    pair: tuple[int, int],
-    goal: tuple[int, int],
-    links: Bits,
-    counts: Counts,
+def _passing_effect(
+    grid: Grid, size: int, goal: Target, links: Bits, counts: Counts, mover: int, first: int, passed: int
 ) -> tuple[float, int]:
-    """The chains that a goal gains if two lines of the other axis swap, and the links that its chains gain.
+    """The chains that a goal gains, to first order, and the links that those chains gain.
 
-    The swap makes or breaks a link between each end of the one line and each end of the other.
+    `mover` is a line of the other axis, and passes the `passed` lines from `first` on. Each of its ends makes
+    or breaks a link with every line of which it passes just one end.
     """
-    (start, span), chains, ties = goal, 0.0, 0
-    ends_a, ends_b = ends(grid, 1 - axis, pair[0]), ends(grid, 1 - axis, pair[1])
-    for a in ends_a:
-        for b in ends_b:
-            gap_a, gap_b = wrap(a - start, size), wrap(b - start, size)
-            near, far = min(gap_a, gap_b), max(gap_a, gap_b)
-            if far <= span and can_link(grid, axis, a, b):
+    (axis, start, span), chains, ties, once = goal, 0.0, 0, 0
+    for line in range(first, first + passed):
+        for end in ends(grid, 1 - axis, wrap(line, size)):
+            gap = wrap(end - start, size)
+            once ^= 1 << gap if gap <= span else 0
+    for end in ends(grid, 1 - axis, mover):
+        gap = wrap(end - start, size)
+        others = once if gap <= span else 0
+        while others:
+            other, others = count_bits((others & -others) - 1), others & (others - 1)
+            if can_link(grid, axis, end, wrap(start + other, size)):
+                near, far = min(gap, other), max(gap, other)
                 sign = 1 - 2 * has(links, start + near, far - near)
                 chains += sign * counts[0, near] * counts[1, far]
                 ties += sign * (counts[0, near] + counts[1, far] > 0)
@@ -118,24 +119,16 @@ def _swap_effect(
 
 @jit
 def note_side_effects(
-    grid: Grid,
-    size: int,
-    goal: Goals,
-    easiest: int,
-    links: Bits,
-    reach: Bits,
-    counts: Counts,
-    notes: Notes,
+    grid: Grid, size: int, goal: Goals, easiest: int, links: Bits, reach: Bits, counts: Counts, notes: Notes
 ) -> None:
     """What the exchanges of the other axis do to one goal's chains, at once or by way of its keys."""
-    axis, start, span = goal[AXIS], goal[START], goal[SPAN]
-    own, across, noted = links[axis], reach[1 - axis], notes[1 - axis]
+    axis, start, span = target = goal[AXIS], goal[START], goal[SPAN]
+    own, across, noted = links[axis], links[1 - axis], notes[1 - axis]
     count_chains(own, start, span, counts[0], counts[1])
     chains, weight = counts[0, span], _weight(goal[DIFFICULTY] - easiest)
     for line in range(size):
         if not has(across, line, 1):
-            pair = line, following(line, size)
-            change, ties = _swap_effect(grid, size, axis, pair, (start, span), own, counts)
+            change, ties = _passing_effect(grid, size, target, own, counts, line, line + 1, 1)
             after = max(chains + change, 0)
             noted[line, TIES] += weight * ties
             if after < chains:
@@ -148,30 +141,46 @@ def note_side_effects(
                 for a in ends(grid, axis, wrap(start + near, size)):
                     for b in ends(grid, axis, wrap(start + far, size)):
                         gap = wrap(b - a, size)
-                        first, gap = (a, gap) if 2 * gap <= size else (b, size - gap)
-                        if gap <= WINDOW and not has(links[1 - axis], first, gap):
-                            change, _ = _swap_effect(grid, size, axis, (a, b), (start, span), own, counts)
-                            if change < 0:
-                                share = min(-change / chains, 1)
-                                _note_key(across, size, first, gap, share, goal[COST], weight, noted)
+                        key = (np.int64(a), gap) if 2 * gap <= size else (np.int64(b), size - gap)
+                        if key[1] <= WINDOW and not has(across, *key):
+                            _note_key(grid, size, goal, weight, key, own, reach[1 - axis], counts, noted)
 
 
-@jit_inline
+@jit
 def _note_key(
-    reach: Bits, size: int, first: int, span: int, share: float, goal_cost: int, weight: float, noted: Notes
+    grid: Grid,
+    size: int,
+    goal: Goals,
+    weight: float,
+    key: tuple[int, int],
+    links: Bits,
+    reach: Bits,
+    counts: Counts,
+    noted: Notes,
 ) -> None:
-    """Credit the exchanges that lead to the swap of two lines, which cuts `share` of a goal's chains."""
+    """Credit the exchanges that lead to the swap of two lines, if it would cut some of a goal's chains."""
+    (first, span), target, chains = key, (goal[AXIS], goal[START], goal[SPAN]), counts[1, 0]
+    last = wrap(first + span, size)
+    share = min(-_passing_effect(grid, size, target, links, counts, first, last, 1)[0] / chains, 1)
+    if share <= 0:
+        return
     blockers, cost, steps = measure(reach, first, span)
-    gain = weight * share * _weight(cost + BLOCKER_COST * blockers)
-    against = KEY_CROWDED if blockers else KEY_LOSS
-    noted[wrap(first - 1, size), against] += gain
-    noted[wrap(first + span, size), against] += gain
+    steps, weight = steps | (span == 1), weight * _weight(cost + BLOCKER_COST * blockers)
+    for line in (wrap(first - 1, size), last):
+        noted[line, KEY_CROWDED if blockers else KEY_LOSS] += weight * share
     for gap in range(span):
-        if span == 1 or steps >> gap & 1:
-            line = wrap(first + gap, size)
-            noted[line, KEY_FREED if blockers else KEY_GAIN] += gain
-            if not blockers:
-                noted[line, BEST_KEY_GAIN] = max(noted[line, BEST_KEY_GAIN], gain)
-                if share == 1:
-                    noted[line, KEY_COST] = max(noted[line, KEY_COST], 1 / (2 + cost))
-                    noted[line, OPENING_COST] = max(noted[line, OPENING_COST], 1 / (2 + cost + goal_cost))
+        if not steps >> gap & 1:
+            continue
+        line = wrap(first + gap, size)
+        noted[line, KEY_FREED if blockers else KEY_GAIN] += weight * share
+        if blockers:
+            continue
+        net = share
+        if gap == 0 or gap == span - 1:  # one of the two moves, and disturbs all the lines that it passes
+            mover, passed = (first, first + 1) if gap == 0 else (last, first)
+            net = min(-_passing_effect(grid, size, target, links, counts, mover, passed, span)[0] / chains, 1)
+        noted[line, KEY_SPOILT] += weight * min(share - net, 1)
+        noted[line, BEST_KEY_GAIN] = max(noted[line, BEST_KEY_GAIN], weight * net)
+        if net == 1:
+            noted[line, KEY_COST] = max(noted[line, KEY_COST], 1 / (2 + cost))
+            noted[line, OPENING_COST] = max(noted[line, OPENING_COST], 1 / (2 + cost + goal[COST]))
