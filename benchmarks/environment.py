@@ -44,9 +44,11 @@ def solving_policy(masks: NDArray[np.int8], rng: np.random.Generator) -> NDArray
     return random_policy(masks * np.pad(np.tile(preference, lines), (TRANSLATIONS, 0)), rng)
 
 
-def vector_steps_per_second(policy: Policy, steps: int = 402, **settings: object) -> float:
+def vector_steps_per_second(
+    policy: Policy, steps: int = 400, env_id: str = "KnotDiagram-v0", **settings: object
+) -> float:
     """Record the policy's actions, then time their replay: steps, masks and resets, but no policy."""
-    envs = gym.make_vec("KnotDiagram-v0", num_envs=ENVS, autoreset_mode="SameStep", **settings)
+    envs = gym.make_vec(env_id, num_envs=ENVS, autoreset_mode="SameStep", **settings)
     rng, info, actions = np.random.default_rng(0), envs.reset(seed=0)[1], []
     for _ in range(steps):
         actions.append(policy(info["action_mask"], rng))

@@ -1,4 +1,4 @@
-"""Whether a stock agent learns KnotDiagram-v0: `python benchmarks/learnability.py` (needs the learn extra)."""
+"""Whether a stock agent learns KnotDiagram-v0: `python benchmarks/learnability.py` (dev extra)."""
 
 from collections.abc import Callable, Iterator
 from typing import Any

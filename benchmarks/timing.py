@@ -1,5 +1,6 @@
 """What the benchmarks share: a clock, a fresh interpreter and a table."""
 
+import resource
 import subprocess
 import sys
 import time
@@ -7,10 +8,16 @@ import timeit
 from collections.abc import Callable, Iterable, Sequence
 
 
+def cpu_clock() -> float:
+    """CPU seconds of this process and its finished children, so that other programs count for little."""
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
+
+
 def best_seconds(work: Callable[[], object], repeats: int = 5) -> float:
-    """The shortest of several timings, after one call that compiles and warms the caches."""
+    """The least CPU time of several calls, after one that compiles and warms the caches."""
     work()
-    return min(timeit.repeat(work, number=1, repeat=repeats, timer=time.perf_counter))
+    return min(timeit.repeat(work, number=1, repeat=repeats, timer=cpu_clock))
 
 
 def run_python(*arguments: str, **options: object) -> None:

@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import inspect
+import re
 import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -11,6 +12,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import platformdirs
+from numba import types
 from numba.extending import is_jitted
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -18,16 +20,24 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 @functools.cache
 def _source_digest(module_name: str) -> str:
-    """Hash a module's source together with that of every module whose kernels it can call."""
+    """Hash a module's source together with that of every module that its kernels can depend on."""
     module = sys.modules[module_name]
-    callees = {value.__module__ for value in vars(module).values() if is_jitted(value)}
-    callees |= {
-        value.__name__
-        for value in vars(module).values()
-        if inspect.ismodule(value) and value.__name__.startswith("knotgym.")
-    }
-    parts = [inspect.getsource(module), *map(_source_digest, sorted(callees - {module_name}))]
+    source = inspect.getsource(module)
+    imported = {value.__module__ for value in vars(module).values() if is_jitted(value)}
+    imported |= set(re.findall(r"^from (knotgym\S*) import", source, re.MULTILINE))
+    parts = [source, *map(_source_digest, sorted(imported - {module_name}))]
     return hashlib.sha256(f"{numba.config.BOUNDSCHECK}{parts}".encode()).hexdigest()[:16]
+
+
+def _widened(argument: types.Type) -> types.Type:
+    argument = types.unliteral(argument)
+    return types.int64 if isinstance(argument, types.Integer) and argument.signed else argument
+
+
+def _share_specialisations(kernel: Any) -> None:
+    """Have other kernels call this one with int64s, or numba compiles it for each constant and width."""
+    template_for = kernel.get_call_template
+    kernel.get_call_template = lambda args, keywords: template_for(tuple(map(_widened, args)), keywords)
 
 
 def jit(function: Function, **options: Any) -> Function:
@@ -37,6 +47,7 @@ def jit(function: Function, **options: Any) -> Function:
     all the source involved.
     """
     kernel = numba.njit(nogil=True, error_model="numpy", **options)(function)
+    _share_specialisations(kernel)
     chosen = numba.config.CACHE_DIR
     root = Path(chosen or platformdirs.user_cache_dir("knotgym"))
     numba.config.CACHE_DIR = str(root / _source_digest(function.__module__))

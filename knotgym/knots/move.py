@@ -1,7 +1,9 @@
 """Readable names for the environment's action numbers."""
 
+import functools
 import operator
 from dataclasses import dataclass
+from typing import SupportsIndex
 
 from knotgym.grid.actions import (
     ALL_MOVES,
@@ -45,15 +47,9 @@ class Move:
         elif self.line is None or operator.index(self.line) < 0:
             raise ValueError(f"{self.kind} needs a line of 0 or more, not {self.line!r}")
 
-    @classmethod
-    def from_action(cls, action: int) -> "Move":
-        action = operator.index(action)
-        if action < 0:
-            raise ValueError(f"an action is 0 or more, not {action}")
-        if action < TRANSLATIONS:
-            return cls(TRANSLATION_KINDS[action])
-        line, kind = divmod(action - TRANSLATIONS, KINDS_PER_LINE)
-        return cls(LINE_KINDS[kind], line)
+    @staticmethod
+    def from_action(action: SupportsIndex) -> "Move":
+        return _move_of(operator.index(action))
 
     @property
     def action(self) -> int:
@@ -66,6 +62,16 @@ class Move:
 
     def __str__(self) -> str:
         return self.kind if self.line is None else f"{self.kind} {self.line}"
+
+
+@functools.lru_cache(maxsize=2**14)  # scripts name every legal move at every step
+def _move_of(action: int) -> Move:
+    if action < 0:
+        raise ValueError(f"an action is 0 or more, not {action}")
+    if action < TRANSLATIONS:
+        return Move(TRANSLATION_KINDS[action])
+    line, kind = divmod(action - TRANSLATIONS, KINDS_PER_LINE)
+    return Move(LINE_KINDS[kind], line)
 
 
 def restrictions_of(moves: str) -> int:
