@@ -41,6 +41,7 @@ _PROBE_ROUND, _PROBE_SIZE = 4, 300  # when the fingerprint is worth its cost
 _MONOTONE_ROUNDS = 2000  # by Dynnikov's theorem an unknot needs no stabilisation, so it is tried without
 _KICK_PERIOD, _KICK_SWEEPS, _KICK_HEIGHTS = 4, 5, 3
 _RESTART_ROUNDS = 128
+_LARGE = 256  # past this size, a sweep waits until neither axis has a merge left
 _RUNS_PER_LINE = MAX_PUSHED + 2 + _KICK_SWEEPS  # the most that a round can add
 _SPARE_RUNS = 1024
 
@@ -123,7 +124,7 @@ def _search(
         if tally[WORK] - work_at_gain > effort * patience * _WORK or kept - first_run > 0.9 * most_runs:
             break
 
-        if is_falling:
+        if is_falling or (size > _LARGE and stall < 2):
             continue  # sweeping pays only once the easy merges are over
 
         # A small diagram mixes quickly, so going back to the best one loses little and keeps proofs short.

@@ -48,10 +48,8 @@ def identify(
     code: Any, seed: int | None = 0, *, effort: float = 1, time_limit: float | None = None
 ) -> Identification:
     """Name a knot of up to 10 crossings, with a proof. The arguments are those of `simplify`."""
-    settings, source = (
-        check_settings(seed, effort, time_limit, stabilise=True, naming=True),
-        read_source(code),
-    )
+    settings = check_settings(seed, effort, time_limit, stabilise=True, naming=True)
+    source = read_source(code)
     return Identification(Simplification(source, solve(source, settings)))
 
 
@@ -64,8 +62,6 @@ def identify_many(
     threads: int | None = None,
 ) -> list[Identification]:
     """`identify` for each code, with the same results. The arguments are those of `simplify_many`."""
-    settings, sources = (
-        check_settings(seed, effort, time_limit, stabilise=True, naming=True),
-        read_sources(codes),
-    )
+    settings = check_settings(seed, effort, time_limit, stabilise=True, naming=True)
+    sources = read_sources(codes)
     return list(map(Identification, map(Simplification, sources, solve_many(sources, settings, threads))))

@@ -59,7 +59,7 @@ def check_settings(
     return Settings(
         as_stream(seed),
         float(min(effort, _UNLIMITED)),
-        time_limit,
+        None if time_limit is None else float(min(time_limit, _UNLIMITED)),
         STABILISING * bool(stabilise) + NAMING * naming,
     )
 

@@ -52,7 +52,8 @@ def _source_of_rows(rows: NDArray[np.int32]) -> Source:
 def read_sources(codes: Iterable[Any]) -> list[Source]:
     if isinstance(codes, str | Diagram):
         raise ValueError("expected a list of codes, not a single code")
-    if isinstance(codes, np.ndarray) and codes.ndim == 3 and codes.shape[1] == 2:
+    # Arrays [2, 4] may also be PD codes, which `read_source` tells apart.
+    if isinstance(codes, np.ndarray) and codes.ndim == 3 and codes.shape[1] == 2 and codes.shape[2] != 4:
         return [_source_of_rows(rows[:, :size].copy()) for rows, size in zip(*stack(codes), strict=True)]
     sources = []
     for index, code in enumerate(codes):

@@ -33,6 +33,12 @@ def test_hard_unknots_are_solved_on_every_seed(link):
         assert result.certificate.verify().is_unknot
 
 
+def test_a_long_braid_and_its_inverse_cancel():
+    generator = np.random.default_rng(0)
+    word = generator.choice([-2, -1, 1, 2], 5000)
+    assert simplify(Diagram.from_braid(np.concatenate([word, [1, 2], -word[::-1]]))).is_unknot
+
+
 def test_the_arc_index_is_reached():
     rows = list(knotinfo().values())[1::8]
     results = simplify_many(json.loads(row["pd_notation"]) for row in rows)
@@ -106,6 +112,10 @@ def test_a_batch_may_be_a_padded_sample():
     assert [result.size_after for result in simplify_many(grids)] == sizes
 
 
+def test_a_batch_may_be_an_array_of_codes_of_two_crossings():
+    assert simplify_many(np.array([[[1, 2, 2, 3], [3, 4, 4, 1]]]))[0].is_unknot
+
+
 @pytest.mark.parametrize(
     "code", [GORDIAN, "8_19", "braid: " + "1 -2 " * 50], ids=["unknot", "table", "alternating"]
 )
@@ -114,8 +124,9 @@ def test_a_proof_of_minimality_ends_an_endless_search(code):
     assert result.is_minimal and not result.timed_out
 
 
-def test_the_time_limit_ends_an_endless_search():
-    result = simplify(CONWAY, effort=math.inf, time_limit=0.05)
+@pytest.mark.parametrize("seconds", [0.05, np.float32(0.05)])
+def test_the_time_limit_ends_an_endless_search(seconds):
+    result = simplify(CONWAY, effort=math.inf, time_limit=seconds)
     assert result.timed_out
     assert result.certificate.verify().is_unknot is None
 
