@@ -1,6 +1,7 @@
 """What every stored format shares: a name, a version, and writes that lose nothing."""
 
 import os
+import reprlib
 import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -8,12 +9,22 @@ from pathlib import Path
 from typing import BinaryIO
 
 
-@contextmanager
-def atomic_write(path: str | Path) -> Iterator[BinaryIO]:
-    """Open a file that replaces `path` only once it is whole and on disk."""
+def check_output(path: str | Path, overwrite: bool) -> None:
+    """Raise an OSError unless `path` is new, or a file that may be replaced. Call it before the work."""
     path = Path(path)
     if not path.parent.is_dir():
         raise FileNotFoundError(f"cannot write {path}: there is no folder {path.parent}")
+    if path.exists() and not path.is_file():
+        raise FileExistsError(f"cannot write {path}: it is not a regular file")
+    if path.exists() and not overwrite:
+        raise FileExistsError(f"{path} exists: choose another name, or replace it with the overwrite option")
+
+
+@contextmanager
+def atomic_write(path: str | Path) -> Iterator[BinaryIO]:
+    """Open a file that replaces `path` only once it is whole and on disk."""
+    check_output(path, overwrite=True)
+    path = Path(path).resolve()  # a link stays, and its target is replaced
     partial = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.partial")
     try:
         with partial.open("xb") as file:
@@ -36,6 +47,8 @@ def check_format(header: object, kind: str, version: int, source: object) -> Non
         raise ValueError(f"{source} is not a knotgym {kind} file")
     found = header.get("version")
     if type(found) is not int or found < 1:
-        raise ValueError(f"{source} has no valid format version: {found!r}")
+        raise ValueError(f"{source} has no valid format version: {reprlib.repr(found)}")
     if found > version:
-        raise ValueError(f"{source} has {kind} format {found}, newer than this release's {version}: upgrade")
+        raise ValueError(
+            f"{source} has {kind} format {reprlib.repr(found)}, newer than this release's {version}: upgrade"
+        )

@@ -99,17 +99,20 @@ def fitted(cells: list[str], header: Header) -> list[str]:
     return (cells + [""] * width)[:width]
 
 
-def read_columns(path: str | Path, names: Sequence[str]) -> Iterator[tuple[int, list[str]]]:
+def read_columns(
+    path: str | Path, names: Sequence[str], spaced: bool = False
+) -> Iterator[tuple[int, list[str]]]:
     """Each row's line number and its cells in the columns `names`, exactly as written.
 
     Case and spacing in the header, title lines above it, empty rows and the delimiter do not matter.
-    A missing column or a malformed row raises a ValueError.
+    A missing column or a malformed row raises a ValueError. `spaced` drops the spaces before a cell,
+    so that quotation marks typed after a delimiter and a space still quote it.
     """
     keys = [column_key(name) for name in names]
     with open_lines(path) as lines:
         for number, text in enumerate(islice(lines, MAX_TITLE_LINES), 1):
             if header := as_header(text, lambda columns: set(keys) <= set(columns)):
-                records = read_records(lines, header, number, spaced=False)
+                records = read_records(lines, header, number, spaced)
                 break
         else:
             raise ValueError(f"{path} has no header with the columns {', '.join(names)}")

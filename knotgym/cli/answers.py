@@ -13,12 +13,11 @@ from knotgym.cli.inputs import entries, is_file, is_typed_live
 from knotgym.cli.options import Input, Output, Search
 from knotgym.cli.reports import Report
 from knotgym.codes.files import Entry
-from knotgym.files import atomic_write
+from knotgym.files import atomic_write, check_output
 from knotgym.grid.jit import thread_count
 from knotgym.knots.simplify import Simplification
 from knotgym.knots.solver import check_settings, solve_many
 from knotgym.knots.source import Source, read_source
-from knotgym.outputs import check_output
 
 _BATCH_SECONDS = 0.25
 _MOST_CODES, _MOST_LINES = 2048, 500_000  # in one batch, which bounds the memory
@@ -76,6 +75,8 @@ def _print_row(entry: Entry, result: Simplification | ValueError, report: Report
 def answer(source: Input, search: Search, output: Output, threads: int | None, report: Report) -> int:
     """Print an answer for each code, and return 1 if any had none."""
     if output.certificate:
+        if output.certificate == Path("-"):
+            raise ValueError("--certificate takes a file's name: standard output carries the answers")
         check_output(output.certificate, output.overwrite)
         if is_file(source) and output.certificate.resolve() == Path(source.code).resolve():
             raise ValueError(f"{source.code} is the input: write the certificates to another file")

@@ -9,7 +9,6 @@ from typing import Any
 
 from knotgym.cli.options import Input
 from knotgym.codes.files import Entry, read_codes
-from knotgym.grid.moves import PADDING
 from knotgym.knots.dataset import load_dataset
 
 _FILE_NAME = re.compile(r"/|\.[a-z]{2,5}$", re.IGNORECASE)
@@ -30,7 +29,7 @@ def entries(source: Input) -> Iterator[Entry]:
     elif source.code.endswith(".npz"):
         grids, labels, names, _ = load_dataset(source.code)
         for number, (rows, label) in enumerate(zip(grids, labels, strict=True), 1):
-            yield Entry(number, names[label], rows[:, rows[0] != PADDING].tolist(), "grid")
+            yield Entry(number, names[label], rows.tolist(), "grid")
     else:
         if is_typed_live(source):
             print("Type one code on each line, and end with Ctrl-D.", file=sys.stderr)

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
+from knotgym.codes.pd import MAX_CROSSINGS
 from knotgym.knots.identify import Identification
 from knotgym.knots.simplify import Simplification
 from knotgym.knots.verdict import Verdict
@@ -37,11 +38,11 @@ def describe(verdict: Verdict) -> str:
 
 def _simplify_fields(result: Simplification) -> dict[str, Any]:
     names = ("is_unknot", "is_minimal", "timed_out", "size_before", "size_after", "crossings_before")
-    pd = result.pd
+    crossings = result.crossings_after
     return {name: getattr(result, name) for name in names} | {
-        "crossings_after": len(pd),
+        "crossings_after": crossings,
         "moves": len(result.moves),
-        "pd": pd,
+        "pd": result.pd if crossings <= MAX_CROSSINGS else None,  # or no command could read it back
         "grid": result.diagram.to_array().tolist(),
     }
 
@@ -49,7 +50,7 @@ def _simplify_fields(result: Simplification) -> dict[str, Any]:
 def _simplify_cells(result: Simplification, short: bool) -> list[str]:
     note = " (minimal)" if result.is_minimal else " (timed out)" if result.timed_out else ""
     crossings = result.crossings_after
-    too_long = short and crossings > _MOST_CROSSINGS_IN_A_CELL
+    too_long = crossings > (_MOST_CROSSINGS_IN_A_CELL if short else MAX_CROSSINGS)
     return [
         describe(result.certificate.verdict),
         f"{result.size_before} -> {result.size_after}{note}",

@@ -5,7 +5,8 @@ import sys
 from collections.abc import Iterator
 
 from knotgym.cli.reports import describe, printable
-from knotgym.knots.certificate import MAX_CHARACTERS, Certificate
+from knotgym.knots.certificate import Certificate
+from knotgym.knots.certificate_fields import MAX_CHARACTERS
 from knotgym.spreadsheet import open_lines
 
 _SHOWN = 60  # characters of the input

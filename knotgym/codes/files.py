@@ -3,12 +3,13 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from knotgym.codes.columns import Choice, choose_columns, no_column_message
-from knotgym.codes.joining import COMMENTS, open_brackets, rejoined_cells, whole_codes
+from knotgym.codes.joining import COMMENTS, joined_crossings, open_brackets, rejoined_cells, whole_codes
 from knotgym.codes.text import Code, Kind, read_code
 from knotgym.spreadsheet import (
     MAX_LINE,
@@ -22,6 +23,7 @@ from knotgym.spreadsheet import (
 )
 
 _OBJECT = re.compile(r'(\[\s*)?\{\s*"')  # or an array of them
+_ARRAY_OF_CODES = re.compile(r"\[\s*\[\s*\[")
 _NAMED_CODE = re.compile(
     r'"?([\w .-]{1,80}?)"? *[\t,;|] *(?="?(?:[\[({]|(?:pd|dt|gauss|braid)\b))', re.IGNORECASE
 )
@@ -71,7 +73,8 @@ def read_codes(path: str | Path, column: str | None = None, kind: Kind | None = 
         elif unknown := _unknown_header(opening, column, kind):
             raise ValueError(no_column_message(unknown.columns, column))
         else:
-            for number, text in whole_codes(chain(opening, lines)):
+            numbered = enumerate(chain(opening, lines), 1)
+            for number, text in whole_codes(joined_crossings(numbered) if kind in (None, "pd") else numbered):
                 yield from _line_entries(number, text, column, kind)
 
 
@@ -114,7 +117,7 @@ def _entry(line: int, cells: list[Any], choice: Choice, kind: Kind | None) -> En
     code = codes[0] if len(codes) == 1 else codes
     if len(codes) == 2 and all(isinstance(columns, str) for columns in codes):
         code = f"x = {codes[0]}; o = {codes[1]}"
-    return Entry(line, name, "" if code is None else code, kind or choice.kind)
+    return Entry(line, name, code, kind or choice.kind)
 
 
 def _table_entries(
@@ -143,6 +146,9 @@ def _table_entries(
 def _line_entries(line: int, text: str, column: str | None, kind: Kind | None) -> list[Entry]:
     if len(text) > MAX_LINE:
         return [Entry(line, None, text, kind)]  # which `read` refuses
+    if kind != "gauss" and _ARRAY_OF_CODES.match(text):  # one of Sage's Gauss codes opens alike
+        with suppress(ValueError, RecursionError):  # not JSON: read it as one code
+            return [Entry(line, None, code, kind) for code in json.loads(text)]
     if not _OBJECT.match(text):
         named = _NAMED_CODE.match(text)
         return [Entry(line, named[1], text[named.end() :], kind) if named else Entry(line, None, text, kind)]
@@ -161,9 +167,10 @@ def _object_entry(line: int, record: Any, column: str | None, kind: Kind | None)
     try:
         if not isinstance(record, dict):
             raise ValueError("an item of the JSON array is not an object")
-        keys = [column_key(key) for key in record]
+        filled = {key: value for key, value in record.items() if value is not None}
+        keys = [column_key(key) for key in filled]
         if choice := choose_columns(tuple(keys), column):
-            return _entry(line, list(record.values()), choice, kind)
+            return _entry(line, list(filled.values()), choice, kind)
         raise ValueError(no_column_message(keys, column))
     except ValueError as error:
         return Entry(line, None, "", fault=str(error))

@@ -7,14 +7,14 @@ from numpy.typing import NDArray
 
 from knotgym.codes.integers import flat_integers, is_list
 from knotgym.codes.pd import MAX_CROSSINGS
-from knotgym.grid.moves import O, X
+from knotgym.grid.moves import PADDING, O, X
 from knotgym.grid.validity import check_knot
 
 MAX_GRID_SIZE = 3 * MAX_CROSSINGS
 
 
 def grid_to_rows(code: Any) -> NDArray[np.int64]:
-    """`rows` from [x, o] or from [row, column] points, either counted from 0 or from 1."""
+    """`rows` from [x, o], perhaps padded, or from [row, column] points; counted from 0 or from 1."""
     if not (is_list(code) and len(code) >= 2 and all(map(is_list, code))):
         raise ValueError("a grid is two permutations, X and O, or a list of [row, column] points")
     if len(code) > 2:
@@ -23,6 +23,7 @@ def grid_to_rows(code: Any) -> NDArray[np.int64]:
     if len(x) != len(o):
         raise ValueError(f"X has {len(x)} rows, but O has {len(o)}")
     rows = np.array([x, o])
+    rows = rows[:, : np.count_nonzero((rows != PADDING).any(axis=0))]
     first = int(rows.all())
     check_knot(rows - first, first)
     return rows - first

@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import groupby, islice
 
+from knotgym.codes.pd import MAX_CROSSINGS
 from knotgym.spreadsheet import MAX_LINE
 
 COMMENTS = ("#", "//", "```")
 
 _NEW_CODE = re.compile(r'[\[({]\s*[\[({"]|(pd|dt|gauss|braid)\b|[0-9]+_', re.IGNORECASE)
+_CROSSING = re.compile(r"\s*+(x[pm]?)?[\[({]?(\s*+[0-9]++\s*+[,;]?){4}[\])}]?[\s,;]*+", re.IGNORECASE)
 _MARKER = re.compile(r"([xo])\s*[=:]", re.IGNORECASE)
 
 
@@ -28,12 +31,22 @@ def rejoined_cells(cells: list[str]) -> list[str]:
     return [",".join(group) for group in groups]
 
 
-def whole_codes(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
-    """Number the lines, and join those of a wrapped code. Lines after a cut-off code stay apart."""
+def joined_crossings(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    """Numbered lines, with each run of lines that hold one crossing made into one PD code."""
+    for is_crossing, run in groupby(lines, lambda line: bool(_CROSSING.fullmatch(line[1]))):
+        if is_crossing:
+            numbers, texts = zip(*islice(run, MAX_CROSSINGS + 1), strict=True)  # one more is refused
+            yield numbers[0], "".join(texts)
+        else:
+            yield from run
+
+
+def whole_codes(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    """Numbered lines, with those of a wrapped code joined. Lines after a cut-off code stay apart."""
     held: list[tuple[int, str]] = []
     depth = length = 0
     markers = ""  # "x" or "o" while a grid still lacks its other line
-    for number, line in enumerate(lines, 1):
+    for number, line in lines:
         text = line.strip()
         if not text.strip('\t ,;"') or text.startswith(COMMENTS):
             continue

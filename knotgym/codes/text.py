@@ -6,6 +6,8 @@ import reprlib
 import unicodedata
 from typing import Any, Literal, NamedTuple, get_args
 
+import numpy as np
+
 from knotgym.codes.integers import is_list, read_nested
 from knotgym.codes.notations import (
     read_braid,
@@ -37,6 +39,7 @@ _NAME = re.compile(r"[a-z][\w -]{0,30}|[0-9]{1,3}[a-z_.][\w.]{0,12}", re.IGNOREC
 _DECORATED_NAME = re.compile(r"knot ?[\[(] ?(\d+), ?(\d+) ?[\])]|\{?(\d+)\}?_\{?(\d+)\}?", re.IGNORECASE)
 _NUMPY_WORDS = re.compile(r"(?:np\.)?u?int[0-9]{1,2}\((-?[0-9]+)\)|(?:np\.)?array|, ?dtype=[\w.]+")
 _SCRIPTS = {"_": re.compile("[₀-₉]+"), "^": re.compile("[⁺⁻⁰¹²³⁴-⁹]+")}
+_COLUMNS_OF_FOUR = [list("0123"), list("1234"), ["-1", *"012"], ["-1", "-1", *"01"]]  # the last are padded
 _READERS = {"pd": read_pd, "dt": read_dt, "gauss": read_gauss, "braid": read_braid, "grid": read_grid}
 
 
@@ -88,7 +91,13 @@ def _tidy(text: str) -> str:
         text = text.translate({ord(character): _plain_character(character) for character in set(text)})
     if "\\" in text:
         text = re.sub(r"\\\r?\n|\\(?=[{},])", "", text)
-    return text.strip().lstrip("\"'`$ ").rstrip("\"'`$.,; \t")
+    opened = text.strip().lstrip("\"'`$ ")
+    bare = opened.rstrip("\"'`$.,; \t")
+    ending = opened[len(bare) :]
+    if ".." in ending:
+        raise ValueError("the code ends in an ellipsis: is it cut off?")
+    is_prime = ending.startswith("'") and bare[-1:].isdigit() and text.count("'") == 1
+    return f"{bare}'" if is_prime else bare  # s1' may mean an inverse, so it must not pass for s1
 
 
 def read_code(code: Any, kind: Kind | None = None) -> Code:
@@ -137,7 +146,7 @@ def _kind_by_shape(code: Any) -> Kind:
     if not is_list(code) or not len(code):
         return "pd"
     if not any(map(is_list, code)):
-        shown = reprlib.repr(list(code[:7]))
+        shown = reprlib.repr(code[:7].tolist() if isinstance(code, np.ndarray) else list(code[:7]))
         raise ValueError(
             f"{shown} is ambiguous: a flat list could be a DT code, a braid word or a Gauss code. "
             f'Say which, as in "DT: {shown}", "braid: {shown}" or "Gauss: {shown}"'
@@ -149,5 +158,5 @@ def _kind_by_shape(code: Any) -> Kind:
     # Two crossings that share all four edges make a link, so two permutations of 4 can only be a grid.
     if 4 in map(len, code):
         first, second = (sorted(map(str, row)) if len(row) == 4 else None for row in code)
-        return "grid" if first == second and first in (list("0123"), list("1234")) else "pd"
+        return "grid" if first == second and first in _COLUMNS_OF_FOUR else "pd"
     return "grid"

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from knotgym import draw
 from knotgym.checks import check_integer
+from knotgym.files import check_output
 from knotgym.grid.actions import apply_action
 from knotgym.grid.moves import ROWS, Rows
 from knotgym.knots.certificate import Certificate
 from knotgym.knots.diagram import Diagram
-from knotgym.outputs import check_output
 
 MAX_ANIMATED_SIZE = 2500
 MAX_ANIMATED_PIXELS = 1200  # every frame is held in memory

@@ -12,7 +12,6 @@ from knotgym.codes.planar import is_same_diagram
 from knotgym.files import check_format, format_header
 from knotgym.grid.moves import MIN_SIZE, ROWS
 from knotgym.grid.runs import Runs, replay
-from knotgym.knots.certificate_fields import MAX_CHARACTERS as MAX_CHARACTERS
 from knotgym.knots.certificate_fields import read_grid, read_input, read_json, read_runs, read_verdict
 from knotgym.knots.diagram import Diagram
 from knotgym.knots.history import History

@@ -19,6 +19,8 @@ MAX_CHARACTERS = 100_000_000
 
 
 def read_json(text: str | bytes) -> Any:
+    if not isinstance(text, str | bytes):
+        raise ValueError(f"expected the certificate's JSON text, not {type(text).__name__}")
     if len(text) > MAX_CHARACTERS:
         raise ValueError(f"the certificate is longer than the limit of {MAX_CHARACTERS:,} characters")
     try:

@@ -14,10 +14,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from knotgym.files import atomic_write, check_format, format_header
+from knotgym.files import atomic_write, check_format, check_output, format_header
 from knotgym.grid.validity import checked_sizes
 from knotgym.knots.table import KNOT_NAMES
-from knotgym.outputs import check_output
 
 _KIND, _VERSION = "dataset", 1
 _ARRAYS = ("header", "grids", "labels", "names")
@@ -33,6 +32,8 @@ class Dataset(NamedTuple):
 
 
 def _check(dataset: Dataset) -> None:
+    if not (isinstance(dataset.grids, np.ndarray) and isinstance(dataset.labels, np.ndarray)):
+        raise ValueError("grids and labels must be numpy arrays, as knotgym.sample returns them")
     checked_sizes(dataset.grids)
     labels = dataset.labels
     if labels.shape != dataset.grids.shape[:1] or labels.dtype.kind not in "iu":
@@ -43,12 +44,15 @@ def _check(dataset: Dataset) -> None:
         raise ValueError(f"labels must be from 0 to {len(dataset.names) - 1}")
 
 
-def save_dataset(path: str | Path, dataset: Dataset, *, overwrite: bool = False) -> None:
+def save_dataset(path: str | Path, dataset: tuple[Any, ...], *, overwrite: bool = False) -> None:
+    """Write a `Dataset`, or the pair that `sample` returns."""
     check_output(path, overwrite)
+    dataset = Dataset(*dataset)
     _check(dataset)
     header = json.dumps(format_header(_KIND, _VERSION) | {"settings": dataset.settings})
+    names = np.array(dataset.names, str)  # other objects would be pickled
     with atomic_write(path) as file:
-        np.savez(file, header=header, grids=dataset.grids, labels=dataset.labels, names=dataset.names)
+        np.savez(file, header=header, grids=dataset.grids, labels=dataset.labels, names=names)
 
 
 def load_dataset(path: str | Path) -> Dataset:

@@ -12,10 +12,7 @@ from knotgym.codes.grids import grid_to_rows
 from knotgym.codes.pd import pd_to_rows
 from knotgym.codes.text import Code, Kind, read_code
 from knotgym.knots.diagram import Diagram
-from knotgym.knots.verdict import AMPHICHIRAL
-
-# The table's knots that equal their mirror images with either orientation, according to KnotInfo.
-FULLY_AMPHICHIRAL = AMPHICHIRAL - {"8_17", "10_79", "10_81", "10_88", "10_109", "10_115", "10_118"}
+from knotgym.knots.verdict import FULLY_AMPHICHIRAL
 
 
 def parse(code: Any, kind: Kind | None = None) -> Diagram:

@@ -12,11 +12,12 @@ from knotgym.grid.moves import COLUMNS, ROWS, Rows, load, new_grid
 from knotgym.grid.symmetry import SYMMETRIES, is_mirroring, load_image
 from knotgym.knots.table import KNOT_NAMES, table_rows
 
-# The table's knots that equal their mirror images, according to KnotInfo.
-AMPHICHIRAL = frozenset(
-    "0_1 4_1 6_3 8_3 8_9 8_12 8_17 8_18 10_17 10_33 10_37 10_43 10_45 10_79 10_81 10_88 10_99 10_109 "  # noqa: SIM905
-    "10_115 10_118 10_123".split()
-)
+# The table's knots that equal their mirror images, according to KnotInfo: with either orientation, and all.
+FULLY_AMPHICHIRAL = {
+    *("0_1", "4_1", "6_3", "8_3", "8_9", "8_12", "8_18"),
+    *("10_17", "10_33", "10_37", "10_43", "10_45", "10_99", "10_123"),
+}
+AMPHICHIRAL = FULLY_AMPHICHIRAL | {"8_17", "10_79", "10_81", "10_88", "10_109", "10_115", "10_118"}
 AS_IN_TABLE, MIRRORED = 1, 2
 
 

@@ -12,6 +12,7 @@ from PIL import Image
 
 import knotgym
 from knotgym.cli import answers, main
+from knotgym.codes.planar import MAX_PD_CROSSINGS
 
 TREFOIL = "[[1,5,2,4],[3,1,4,6],[5,3,6,2]]"
 TANGLED_UNKNOT = "braid: -3 -3 2 -3 2 1 1 1 -2 1 -2"  # Morton's
@@ -89,6 +90,18 @@ def test_simplified_codes_can_be_piped_on(run):
     assert [(row["name"], row["knot"]) for row in found] == [("kinked", "5_1"), ("loop", "0_1")]
 
 
+def test_a_result_too_large_for_a_pd_code_costs_no_row_and_can_be_piped_on(run):
+    rows, columns = np.random.default_rng(0).permuted(np.tile(np.arange(7500), (2, 1)), axis=1)
+    grid = np.array([columns, np.roll(columns, 1)])[:, rows].tolist()
+    ran = run("simplify", "--json", "--effort", "0.01", "--certificate", "proofs", stdin=f"{grid}\n3_1")
+    large, trefoil = ran.objects()
+    assert large["crossings_after"] > MAX_PD_CROSSINGS
+    assert (ran.status, large["pd"], trefoil["size_after"]) == (0, None, 5)
+    assert run("verify", "proofs").out.count("valid") == 2
+    again = run("simplify", "--json", "--effort", "0.01", stdin=ran.out).objects()
+    assert again[0]["size_before"] == large["size_after"]
+
+
 def test_verify_accepts_saved_certificates_and_rejects_altered_ones(run, tmp_path):
     run("simplify", "--certificate", "proofs", stdin=MIXED)
     ran = run("verify", "proofs")
@@ -157,6 +170,7 @@ def test_two_data_sets_differ_by_default(run):
         (["simplify", "8_22", "--certificate", "old.png", "--overwrite"], "end at 8_21"),
         (["simplify", "3_1", "--certificate", "old.png"], "exists"),
         (["simplify", "old.png", "--certificate", "old.png", "--overwrite"], "is the input"),
+        (["simplify", "3_1", "--certificate", "-"], "a file's name"),
         (["simplify", "3_1", "--effort", "0"], "effort"),
         (["identify", "missing.csv"], "missing.csv: No such file"),
         (["identify"], "no code"),

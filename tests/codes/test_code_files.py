@@ -65,6 +65,26 @@ def test_lines_may_be_names_comments_or_wrapped_codes(saved):
     assert outcomes(saved(text)) == {1: parse(PD), 5: parse("3_1"), 7: parse("x=2 1 o=1 2"), 9: parse(DT)}
 
 
+@pytest.mark.parametrize(
+    "form", ["{} {} {} {}\n", "{}\t{}\t{}\t{}\r\n", "X[{},{},{},{}],\n", "({}, {}, {}, {})\n"]
+)
+def test_a_pd_code_may_have_a_crossing_on_each_line(saved, form):
+    code = "".join(form.format(*crossing) for crossing in json.loads(PD))
+    assert outcomes(saved(f"{code}\n{code}{DT}")) == {1: parse(PD), 5: parse(PD), 8: parse(DT)}
+    assert outcomes(saved("4 6 8 2\n4 6 8 2\n"), kind="dt") == {1: parse(DT), 2: parse(DT)}
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_json_array_may_hold_bare_codes(saved, indent):
+    codes = [json.loads(PD), [[1, 1, 2, 2]], [[1, 0], [0, 1]]]
+    entries = read_codes(saved(json.dumps(codes, indent=indent)))
+    assert list(map(outcome, entries)) == list(map(parse, codes))
+
+
+def test_a_null_code_gives_way_to_the_next(saved):
+    assert outcomes(saved('{"pd": null, "dt": [4, 6, 8, 2]}')) == {1: parse(DT)}
+
+
 def test_a_column_or_an_option_gives_the_kind(saved):
     assert outcomes(saved("DT code\n4,6,8,2\n")) == {2: parse(DT)}
     assert outcomes(saved("4 6 8 2\n"), kind="dt") == {1: parse(DT)}
@@ -122,3 +142,8 @@ def test_named_columns_come_exactly_as_written_with_their_lines(saved):
         list(read_columns(saved("a,b\n1,2,3\n"), ["a"]))
     with pytest.raises(ValueError, match="save it as UTF-8"):
         list(read_columns(saved("a,b\né,2\n", "cp1252"), ["a"]))
+
+
+def test_spaced_cells_may_be_quoted(saved):
+    path = saved('a, b\nen, "x, y"\n')
+    assert list(read_columns(path, ["a", "b"], spaced=True)) == [(2, ["en", "x, y"])]

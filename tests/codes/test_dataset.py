@@ -4,7 +4,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from knotgym.knots.dataset import load_dataset, save_dataset
+from knotgym import sample
+from knotgym.knots.dataset import Dataset, load_dataset, save_dataset
 
 FIXTURE = Path(__file__).parent.parent / "fixtures" / "dataset-v1.npz"
 
@@ -24,6 +25,16 @@ def test_saving_replaces_nothing_unasked(tmp_path):
     assert path.read_text() == "precious"
     save_dataset(path, load_dataset(FIXTURE), overwrite=True)
     assert np.array_equal(np.load(path)["grids"], load_dataset(FIXTURE).grids)
+
+
+def test_whatever_is_saved_can_be_loaded(tmp_path):
+    grids, labels = sample(3, seed=0)
+    save_dataset(tmp_path / "pair.npz", (grids, labels))
+    assert np.array_equal(load_dataset(tmp_path / "pair.npz").labels, labels)
+    save_dataset(tmp_path / "objects.npz", Dataset(grids, labels, np.arange(36).astype(object)))
+    assert load_dataset(tmp_path / "objects.npz").names[1] == "1"
+    with pytest.raises(ValueError, match="numpy arrays"):
+        save_dataset(tmp_path / "lists.npz", Dataset(grids.tolist(), labels))
 
 
 def test_a_cut_or_altered_file_is_refused_or_unharmed(tmp_path):

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from knotgym import Diagram, parse
+from knotgym import Diagram, parse, sample
 from knotgym.codes.text import KINDS, read_code
 
 TREFOIL = [[1, 5, 2, 4], [3, 1, 4, 6], [5, 3, 6, 2]]
@@ -60,7 +60,7 @@ SPELLINGS = {
         '{"x": [2, 3, 4, 0, 1], "o": [0, 1, 2, 3, 4]}',
         "grid: [[1,1],[1,3],[2,2],[2,4],[3,3],[3,5],[4,1],[4,4],[5,2],[5,5]]",
     ],
-    "8_19": [" 8_19\n", "8₁₉", "$8_{19}$", "Knot[8, 19]", '"8_19"'],
+    "8_19": [" 8_19\n", "8₁₉", "$8_{19}$", "Knot[8, 19]", '"8_19"', "'8_19'"],
     "0_1": ["Unknot"],
     "[]": ["PD[]", "PD[Loop[1]]", "DT: []", "Gauss: []", "braid: []"],
 }
@@ -105,6 +105,17 @@ def test_values_need_no_text():
     )
 
 
+@pytest.mark.parametrize("size", [(2, 4), (2, 12)])
+def test_a_padded_row_of_a_sample_is_read(size):
+    for rows in sample(12, size, knots="0_1", seed=0)[0]:
+        assert parse(rows) == parse(str(rows)) == Diagram.from_array(rows)
+
+
+def test_a_flat_array_is_shown_as_plain_numbers():
+    with pytest.raises(ValueError, match=r"^\[4, 6, 2\] is ambiguous"):
+        parse(np.array([4, 6, 2]))
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
@@ -143,6 +154,8 @@ def test_values_need_no_text():
         ("braid: 1-1", "not an integer"),
         ("[[1,5,2,4],[3,1,4,6],[5,3,6,2]", "cut off"),
         ("[1]]", "never opened"),
+        ("braid: 1, 1, 1, ...", "cut off"),
+        ("s1 s1 s1'", 'found "\'"'),
     ],
 )
 def test_a_refusal_names_its_cause(text, cause):

@@ -161,3 +161,8 @@ def test_a_changed_value_is_refused_cleanly_or_leaves_a_true_proof(line, data):
         assert all(
             claim in (None, true) for claim, true in zip(loaded.verdict, original.verdict, strict=True)
         )
+
+
+def test_parsed_json_is_not_taken_for_text():
+    with pytest.raises(ValueError, match="JSON text, not dict"):
+        Certificate.from_json({"format": "knotgym-certificate"})
