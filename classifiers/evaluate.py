@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -34,6 +35,7 @@ def evaluate(
         out: A new or empty folder for the results. By default, the first free runs/EXPERIMENT-N.
     """
     from classifiers.knots import experiments
+    from classifiers.record import read_history
 
     if count is not None:
         check_integer("count", count, 1, 10**6)
@@ -42,11 +44,12 @@ def evaluate(
             f"{experiment} cannot take {len(model)} models: name one, or several runs for curves"
         )
     if experiment == "curves":
-        result = experiments.curves([Path(run) for run in model])
+        run = partial(experiments.curves, {name: read_history(Path(name)) for name in model})
     else:
-        result = getattr(experiments, experiment)(classifiers.load(model[0], device), count)
-    print(result.summary)
+        run = partial(getattr(experiments, experiment), classifiers.load(model[0], device), count)
     folder = new_run_folder(experiment, out)
+    result = run()
+    print(result.summary)
     (folder / "numbers.json").write_text(json.dumps(result.numbers, indent=1))
     for name, figure in result.figures.items():
         figure.savefig(folder / f"{name}.png")

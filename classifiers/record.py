@@ -42,6 +42,8 @@ class Record:
 
 def read_history(folder: Path) -> list[Metrics]:
     path = folder / METRICS_FILE
+    if not path.is_file():
+        raise FileNotFoundError(f"{folder} is not a run folder: it has no {METRICS_FILE}")
     try:
         document = json.loads(path.read_bytes())
     except (ValueError, RecursionError) as error:

@@ -3,7 +3,6 @@
 import itertools
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, get_args
 
 import numpy as np
@@ -17,7 +16,7 @@ from classifiers.knots.classifier import KnotClassifier
 from classifiers.knots.models import call_in_chunks
 from classifiers.knots.splits import TEST_SEED, TEST_SIZE, Split, load_split
 from classifiers.knots.trees import TreeHeads, soften
-from classifiers.record import learning_curves, read_history
+from classifiers.record import Metrics, learning_curves
 from knotgym.grid.invariants import alexander
 from knotgym.knots.sample import sample
 from knotgym.knots.table import PAPER_CLASSES, table_rows
@@ -127,9 +126,8 @@ def trees(classifier: KnotClassifier, count: int | None) -> Result:
     return Result(numbers, "\n".join(lines), {"trees": figures.heads_against_alexander(points)})
 
 
-def curves(runs: list[Path]) -> Result:
+def curves(histories: Mapping[str, list[Metrics]]) -> Result:
     """The learning curves of several runs in one figure."""
-    histories = {str(run): read_history(run) for run in runs}
     lines = [
         "{}: {accuracy:.1%} after {step:,} steps and {cpu_minutes:.1f} CPU minutes".format(run, **history[-1])
         for run, history in histories.items()
