@@ -10,7 +10,7 @@ from knotgym.codes.pd import MAX_CROSSINGS
 from knotgym.grid.moves import PADDING, O, X
 from knotgym.grid.validity import check_knot
 
-MAX_GRID_SIZE = 3 * MAX_CROSSINGS
+MAX_GRID_SIZE = 3 * MAX_CROSSINGS + 1  # what a code of nothing but kinks can need
 
 
 def grid_to_rows(code: Any) -> NDArray[np.int64]:

@@ -75,7 +75,7 @@ def read_gauss(text: str) -> Reading:
         text = re.sub(rf"{re.escape(oriented)}([0-9]+)", signed, text) if oriented in text else text
     if not _GAUSS_PASS.search(text):
         return split_signs(unwrapped(read_nested(text)))
-    visits, signs = [], {}
+    visits, signs = [], dict[int, int]()
     for side, crossing, sign in _all_terms(_GAUSS_PASS, text, "passes such as O1+ or U2", "[](){}"):
         visits.append(int(crossing) if side == "o" else -int(crossing))
         if sign and signs.setdefault(int(crossing), int(f"{sign}1")) != int(f"{sign}1"):

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from knotgym.codes.grids import MAX_GRID_SIZE
 from knotgym.codes.planar import is_same_diagram
 from knotgym.files import check_format, format_header
 from knotgym.grid.moves import MIN_SIZE, ROWS
@@ -15,7 +16,7 @@ from knotgym.grid.runs import Runs, replay
 from knotgym.knots.certificate_fields import read_grid, read_input, read_json, read_runs, read_verdict
 from knotgym.knots.diagram import Diagram
 from knotgym.knots.history import History
-from knotgym.knots.source import MAX_SIZE, Source, read_source
+from knotgym.knots.source import Source, read_source
 from knotgym.knots.table import knot_index
 from knotgym.knots.verdict import Verdict, fingerprint_of, table_verdict
 
@@ -77,9 +78,9 @@ class Certificate:
 
     def _replay(self) -> Diagram:
         size, largest = self.start.size, self.moves.largest_size
-        if largest > 2 * MAX_SIZE:
+        if largest > 2 * MAX_GRID_SIZE:
             raise ValueError(
-                f"the moves grow the grid to size {largest:,}, over the limit of {2 * MAX_SIZE:,}"
+                f"the moves grow the grid to size {largest:,}, over the limit of {2 * MAX_GRID_SIZE:,}"
             )
         grid, chunk = self.start._to_grid(room=largest - size), _CELLS_PER_CALL // largest
         for first in range(0, len(self._runs), chunk):

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from knotgym.codes.grids import MAX_GRID_SIZE
 from knotgym.codes.pd import pd_array
 from knotgym.grid.moves import MIN_SIZE
 from knotgym.grid.runs import MAX_RUNS, Runs, sizes_along
 from knotgym.knots.diagram import Diagram
-from knotgym.knots.source import MAX_SIZE
 from knotgym.knots.table import KNOT_NAMES
 from knotgym.knots.verdict import Verdict
 
@@ -29,7 +29,7 @@ def read_json(text: str | bytes) -> Any:
         )
         # Each of these marks can cost fifty times its own length once it is parsed.
         if (
-            text.count("[") + text.count("{") + text.count('"') <= 8 * MAX_SIZE
+            text.count("[") + text.count("{") + text.count('"') <= 8 * MAX_GRID_SIZE
             and text.count(",") <= 3 * MAX_RUNS
         ):
             return json.loads(text)
@@ -49,7 +49,7 @@ def _read_integers(value: object, field: str, most: int) -> NDArray[np.int32]:
 def read_grid(value: object, field: str) -> Diagram:
     if not isinstance(value, dict) or value.keys() != {"x", "o"}:
         raise ValueError(f"the certificate's {field!r} must have an 'x' and an 'o'")
-    x, o = (_read_integers(value[marker], field, MAX_SIZE) for marker in "xo")
+    x, o = (_read_integers(value[marker], field, MAX_GRID_SIZE) for marker in "xo")
     try:
         return Diagram(x, o)
     except ValueError as error:

@@ -169,7 +169,7 @@ def _redraw(kind: Kind, code: Any, extra: Any = None) -> Diagram:
     return redraw(read if extra is None else Code(kind, read.value, extra))
 
 
-def stack(diagrams: Iterable[Diagram] | NDArray[np.integer]) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+def stack(diagrams: Iterable[Diagram] | NDArray[Any]) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
     """Diagrams, or an array that should hold some, as valid padded rows [count, 2, width] and their sizes."""
     if isinstance(diagrams, np.ndarray) and diagrams.dtype != object:
         sizes = checked_sizes(diagrams)

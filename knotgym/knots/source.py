@@ -6,14 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from knotgym.codes.grids import MAX_GRID_SIZE
 from knotgym.codes.layout import lay_out
 from knotgym.codes.pd import pd_array, pd_darts
 from knotgym.codes.planar import grid_floor, size_floor
 from knotgym.codes.text import read_code
 from knotgym.knots.diagram import Diagram, stack
 from knotgym.knots.parse import redraw
-
-MAX_SIZE = 250_000  # room for any code of MAX_CROSSINGS
 
 
 class Source(NamedTuple):
@@ -44,8 +43,8 @@ def _source_of_pd(pd: Any) -> Source:
 def _source_of_rows(rows: NDArray[np.int32]) -> Source:
     """For a valid grid [2, size]."""
     size = rows.shape[1]
-    if size > MAX_SIZE:
-        raise ValueError(f"the grid has size {size:,}, over the limit of {MAX_SIZE:,}")
+    if size > MAX_GRID_SIZE:
+        raise ValueError(f"the grid has size {size:,}, over the limit of {MAX_GRID_SIZE:,}")
     return Source(None, rows, grid_floor(rows), True)
 
 

@@ -13,9 +13,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from oracles import diagrams, jones, knotinfo
 
-from knotgym import KNOT_NAMES, Diagram, sample, simplify, simplify_many
+from knotgym import KNOT_NAMES, Certificate, Diagram, sample, simplify, simplify_many
+from knotgym.codes.grids import MAX_GRID_SIZE
+from knotgym.codes.pd import MAX_CROSSINGS
 from knotgym.grid.crossings import count_crossings
-from knotgym.knots.source import MAX_SIZE
 
 GORDIAN = regina.ExampleLink.gordian().pdData()  # Haken's unknot
 CONWAY = regina.ExampleLink.conway().pdData()  # knotted, with the unknot's Alexander polynomial
@@ -160,11 +161,18 @@ def test_bad_settings_are_named(settings):
         simplify("3_1", **settings)
 
 
+def test_the_certificate_of_the_largest_layout_can_be_read_back():
+    kinks = (2 * np.arange(MAX_CROSSINGS)[:, None] + [1, 0, 2, 1]) % (2 * MAX_CROSSINGS)
+    result = simplify(kinks, time_limit=0.001)
+    assert result.size_before == MAX_GRID_SIZE
+    assert Certificate.from_json(result.certificate.to_json()).start == result.start
+
+
 def test_bad_codes_are_named():
     with pytest.raises(ValueError, match=r"code 1: .*link"):
         simplify_many(["3_1", [[1, 3, 2, 4], [3, 1, 4, 2]]])
     with pytest.raises(ValueError, match="list of codes"):
         simplify_many("3_1")
-    columns = np.arange(MAX_SIZE + 1)
-    with pytest.raises(ValueError, match="over the limit of 250,000"):
+    columns = np.arange(MAX_GRID_SIZE + 1)
+    with pytest.raises(ValueError, match="over the limit of 300,001"):
         simplify(Diagram(columns, np.roll(columns, 1)))
