@@ -1,4 +1,4 @@
-"""The combinatorial CNN of Sargsyan, "Combinatorial Convolutional Neural Networks for Words"."""
+"""The convolutions of "Combinatorial Convolutional Neural Networks for Words", on sparse tensors."""
 
 import numpy as np
 import torch

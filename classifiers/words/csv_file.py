@@ -13,7 +13,7 @@ def read_words(
     """Each row's line and its cells in `columns`, the word first. An accented letter is made one letter."""
     if len(set(map(column_key, columns))) < len(columns):
         raise ValueError(f"the words and the labels cannot both be in the column {columns[0]}")
-    for line, written in read_columns(path, columns):
+    for line, written in read_columns(path, columns, spaced=not keep_spaces):
         word = written[0] if keep_spaces else written[0].strip()
         cells = [unicodedata.normalize("NFC", cell) for cell in (word, *map(str.strip, written[1:]))]
         if "" in cells:

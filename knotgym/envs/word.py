@@ -89,7 +89,9 @@ class WordGame(Game):
 
     def step(self, states: States, actions: NDArray[np.int64]) -> tuple[NDArray[np.float64], Flags, Flags]:
         words, patterns, distances, streams = states
-        illegal = play_edits(words, patterns, streams, actions, self.task.choices, len(self.task.alphabet))
+        illegal = play_edits(
+            words, patterns, distances, streams, actions, self.task.choices, len(self.task.alphabet)
+        )
         rewards, solved = score_edits(distances, self._distances(patterns), *self.weights)
         return rewards, solved, illegal
 

@@ -32,6 +32,7 @@ def _count_distinct(pattern: Letters) -> int:
 def play_edits(
     words: Letters,
     patterns: Letters,
+    distances: NDArray[np.int64],
     streams: NDArray[np.uint64],
     actions: NDArray[np.int64],
     choices: int,
@@ -40,6 +41,8 @@ def play_edits(
     """Play in-range actions in place, and flag the illegal ones, which change nothing."""
     illegal = np.zeros(len(words), np.bool_)
     for env in range(len(words)):
+        if distances[env] == 0:  # a word in the class stays there
+            continue
         word, pattern = words[env], patterns[env]
         position, choice = divmod(actions[env], choices)
         distinct = _count_distinct(pattern)
@@ -83,6 +86,10 @@ def score_edits(
     rewards, solved = np.empty(len(after)), np.empty(len(after), np.bool_)
     for env in range(len(after)):
         solved[env] = after[env] == 0
-        rewards[env] = per_step + per_edit * (distances[env] - after[env]) + per_success * solved[env]
+        rewards[env] = (
+            per_step * (distances[env] != 0)
+            + per_edit * (distances[env] - after[env])
+            + per_success * solved[env]
+        )
         distances[env] = after[env]
     return rewards, solved

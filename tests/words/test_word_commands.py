@@ -125,6 +125,7 @@ def test_the_permuted_test_words_keep_their_patterns_and_no_letter():
         CLEAN.replace(",", "\t").encode("utf-16"),
         "My words;\n\n" + CLEAN.replace(",", ";").replace("word;label", "Word; Label") + ";\n\n",
         CLEAN.replace(",", " , "),
+        "label, word\n" + "".join(f'{label}, "{word}"\n' for word, label in ROWS),
         CLEAN.replace("ñ", "n\u0303"),
         "label,note,word\n" + "".join(f'{label},"a, b",{word}\n' for word, label in reversed(ROWS)),
     ],

@@ -71,7 +71,9 @@ def test_the_scripted_policy_makes_the_fewest_edits_from_every_word(task, in_cla
         assert in_class(env.unwrapped.word)
 
 
-@given(st.text("abcd", min_size=5, max_size=5), st.integers(0, 24))
+@given(
+    st.text("abcd", min_size=5, max_size=5).filter(lambda word: not is_palindrome(word)), st.integers(0, 24)
+)
 def test_an_action_does_what_its_number_says(word, action):
     env = gym.make(ID, length=5, alphabet="abcd")
     _, before = env.reset(seed=0, options={"word": word})
@@ -84,6 +86,13 @@ def test_an_action_does_what_its_number_says(word, action):
     assert tuple(observation) == pattern(after)
     assert terminated == is_palindrome(after)
     assert reward == pytest.approx(before["distance"] - info["distance"] - 0.1)
+
+
+def test_a_word_in_the_class_ends_its_episode_unedited():
+    env = gym.make(ID, length=4)
+    env.reset(options={"word": "abba"})
+    assert env.step(1)[1:3] == (0, True)
+    assert env.unwrapped.word == "abba"
 
 
 def test_password_draws_are_uniform_within_each_class():
