@@ -12,3 +12,5 @@ from .knots.sample import sample as sample
 from .knots.simplify import simplify as simplify
 from .knots.simplify import simplify_many as simplify_many
 from .knots.table import KNOT_NAMES as KNOT_NAMES
+
+__version__: str

@@ -12,6 +12,9 @@ from numpy.typing import NDArray
 States = tuple[NDArray[Any], ...]
 Info = dict[str, Any]
 
+# What a step earns: for being made, for each unit of progress (negative if it regresses), and for success.
+REWARDS = {"shaped": (-0.1, 1.0, 0.0), "step": (-1.0, 0.0, 0.0), "sparse": (0.0, 0.0, 1.0)}
+
 
 class Game(ABC):
     """Rules for a batch of envs. A game holds settings only; the states belong to the shell."""
@@ -55,6 +58,12 @@ class Game(ABC):
             if name not in self.option_names:
                 raise ValueError(f"unknown option {name!r}; reset takes {', '.join(self.option_names)}")
         return options or {}
+
+
+def reward_weights(reward: str) -> tuple[float, float, float]:
+    if reward not in REWARDS:
+        raise ValueError(f"reward must be one of {', '.join(REWARDS)}, not {reward!r}")
+    return REWARDS[reward]
 
 
 def one_for_each(name: str, value: Any, count: int) -> list[Any]:

@@ -4,6 +4,7 @@ docs/knot-diagram.md describes the spaces, rewards and arguments.
 """
 
 from collections.abc import Mapping
+from numbers import Number
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from gymnasium.vector import AutoresetMode
 from numpy.typing import NDArray
 
 from knotgym.checks import check_integer
-from knotgym.envs.game import Game, Info, States, one_for_each
+from knotgym.envs.game import Game, Info, States, one_for_each, reward_weights
 from knotgym.envs.generators import DEFAULT_LARGEST, Generator, ScrambledKnots
 from knotgym.envs.single import GameEnv
 from knotgym.envs.vector import Flags, GameVectorEnv
@@ -23,9 +24,6 @@ from knotgym.knots.diagram import Diagram, stack
 from knotgym.knots.move import restrictions_of
 from knotgym.knots.parse import parse
 from knotgym.knots.sample import MAX_SIZE
-
-# For each step, for each line removed (added lines count against), and for success.
-REWARDS = {"shaped": (-0.1, 1.0, 0.0), "step": (-1.0, 0.0, 0.0), "sparse": (0.0, 0.0, 1.0)}
 
 
 class KnotGame(Game):
@@ -42,9 +40,7 @@ class KnotGame(Game):
     ) -> None:
         self.max_size = check_integer("max_size", max_size, MIN_SIZE, MAX_SIZE)
         self.restrictions = restrictions_of(moves)
-        if reward not in REWARDS:
-            raise ValueError(f"reward must be one of {', '.join(REWARDS)}, not {reward!r}")
-        self.weights = REWARDS[reward]
+        self.weights = reward_weights(reward)
         self.generator = self._checked_generator({} if generator is None else generator)
         self.observation_space = Box(PADDING, self.max_size - 1, (2 * self.max_size,), np.int16)
         self._action_count = action_count(self.max_size)
@@ -68,10 +64,12 @@ class KnotGame(Game):
         count = len(seeds)
         diagrams: Any
         if "diagram" in options:
-            given = one_for_each("diagram", options["diagram"], count)
-            diagrams, targets = [parse(diagram) for diagram in given], MIN_SIZE
+            diagrams, targets = _given_diagrams(options["diagram"], count), MIN_SIZE
         else:
-            diagrams, targets = self.generator(seeds)
+            starts = self.generator(seeds)
+            if not isinstance(starts, tuple) or len(starts) != 2:
+                raise ValueError("the generator must return a tuple: the diagrams, and their target sizes")
+            diagrams, targets = starts
         rows, sizes = stack(diagrams)
         if len(sizes) != count:
             raise ValueError(f"the generator returned {len(sizes)} diagrams for {count} seeds")
@@ -124,6 +122,16 @@ class KnotGame(Game):
 
         rows = diagram_of(states, index).to_array()
         return draw.to_text(rows) if mode == "ansi" else draw.to_rgb(rows)
+
+
+def _given_diagrams(option: Any, count: int) -> list[Diagram]:
+    """One knot for all envs, or one for each. A PD code or a grid is a list too, but of lists of numbers."""
+    first, depth = option, 0
+    while depth < 2 and isinstance(first, list | tuple | np.ndarray) and len(first):
+        first, depth = first[0], depth + 1
+    if depth == 0 or isinstance(first, Number):
+        return [parse(option)] * count
+    return [parse(code) for code in one_for_each("diagram", option, count)]
 
 
 def diagram_of(states: States, index: int) -> Diagram:

@@ -1,6 +1,8 @@
 """Many games as one Gymnasium vector env, with autoreset and the step limit."""
 
+import operator
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -80,6 +82,9 @@ class GameVectorEnv(Shell, VectorEnv):
 
     def _checked(self, actions: Any) -> NDArray[np.int64]:
         numbers = np.asarray(actions)
+        if numbers.dtype == object:  # such as Moves
+            with suppress(TypeError):
+                numbers = np.array(list(map(operator.index, actions)))
         if numbers.shape != (self.num_envs,) or numbers.dtype.kind not in "iu":
             raise ValueError(
                 f"actions must be integers of shape ({self.num_envs},), not {numbers.dtype} {numbers.shape}"

@@ -12,8 +12,7 @@ from gymnasium.spaces import Box, Discrete
 from gymnasium.vector import AutoresetMode
 from numpy.typing import NDArray
 
-from knotgym.envs.game import Game, Info, States, one_for_each
-from knotgym.envs.knot import REWARDS
+from knotgym.envs.game import Game, Info, States, one_for_each, reward_weights
 from knotgym.envs.single import GameEnv
 from knotgym.envs.vector import Flags, GameVectorEnv
 from knotgym.grid.rng import draw_seeds
@@ -50,9 +49,7 @@ class WordGame(Game):
 
     def __init__(self, task: str | Task = "palindrome", reward: str = "shaped", **settings: Any) -> None:
         self.task = make_task(task, **settings)
-        if reward not in REWARDS:
-            raise ValueError(f"reward must be one of {', '.join(REWARDS)}, not {reward!r}")
-        self.weights = REWARDS[reward]
+        self.weights = reward_weights(reward)
         self.observation_space = Box(0, self.task.fresh - 1, (self.task.length,), np.int16)
         self.action_space = Discrete(self.task.length * self.task.choices)
 

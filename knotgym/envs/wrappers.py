@@ -10,6 +10,7 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
 from knotgym.envs.game import Info
+from knotgym.grid.moves import PADDING
 
 
 class _View:
@@ -24,6 +25,14 @@ class _View:
 
 class _Matrix(_View):
     def space(self, observations: Any, actions: Any) -> Box:
+        if (
+            not isinstance(observations, Box)
+            or len(observations.shape) != 1
+            or observations.low[0] != PADDING
+        ):
+            raise ValueError(
+                f"the matrix is made from a knot env's own observations, not from {observations}"
+            )
         side = observations.shape[0] // 2
         return Box(0, 1, (2, side, side), np.float32)
 

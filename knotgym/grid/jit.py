@@ -15,6 +15,8 @@ import platformdirs
 from numba import types
 from numba.extending import is_jitted
 
+from knotgym.checks import check_integer
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
@@ -67,9 +69,7 @@ def jit_inline(function: Function) -> Function:
 
 def thread_count(threads: int | None) -> int:
     """`threads`, or the cores that this process may use when it is None."""
-    if threads is not None and threads < 1:
-        raise ValueError(f"threads must be at least 1, not {threads}")
-    return threads or numba.config.NUMBA_NUM_THREADS
+    return numba.config.NUMBA_NUM_THREADS if threads is None else check_integer("threads", threads, 1, 4096)
 
 
 def run_in_chunks(work: Callable[[slice], object], count: int, chunk: int, threads: int | None) -> None:
@@ -83,5 +83,8 @@ def run_in_chunks(work: Callable[[slice], object], count: int, chunk: int, threa
         for part in parts:
             work(part)
         return
-    with ThreadPoolExecutor(workers) as pool:
+    pool = ThreadPoolExecutor(workers)
+    try:
         list(pool.map(work, parts))
+    finally:
+        pool.shutdown(cancel_futures=True)

@@ -1,6 +1,12 @@
 import os
 import subprocess
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from knotgym.grid.jit import run_in_chunks
 
 
 def test_an_edited_callee_is_not_served_from_the_cache(tmp_path):
@@ -19,3 +25,19 @@ def test_an_edited_callee_is_not_served_from_the_cache(tmp_path):
         )
         assert int(result.stdout) == value
     assert len(list(tmp_path.glob("cache/**/caller*.nbi"))) == 2
+
+
+def test_an_interrupt_drops_the_chunks_that_are_waiting(monkeypatch):
+    submit, submitted, done, released = ThreadPoolExecutor.submit, [], [], threading.Event()
+
+    def interrupted_submit(pool, *job):
+        if len(submitted) == 50:
+            submitted[-1].add_done_callback(lambda _: released.set())
+            raise KeyboardInterrupt
+        submitted.append(submit(pool, *job))
+        return submitted[-1]
+
+    monkeypatch.setattr(ThreadPoolExecutor, "submit", interrupted_submit)
+    with pytest.raises(KeyboardInterrupt):
+        run_in_chunks(lambda part: done.append(released.wait(0.5)), count=100, chunk=1, threads=2)
+    assert len(done) < 50

@@ -104,10 +104,19 @@ def test_users_bring_a_generator_or_a_diagram_for_each_env():
     assert (envs.diagrams, info["target_size"].tolist()) == ([KINKED, TREFOIL], [2, 5])
 
 
+@pytest.mark.parametrize("code", [TREFOIL.to_pd(), TREFOIL.to_array(), "3_1"])
+def test_a_code_is_not_taken_for_a_list_of_diagrams(code):
+    for count in 2, 3:
+        envs = gym.make_vec("KnotDiagram-v0", count)
+        for option in code, [code] * count:
+            envs.reset(options={"diagram": option})
+            assert [jones(diagram) for diagram in envs.diagrams] == [jones(TREFOIL)] * count
+
+
 def test_the_vector_env_ends_solved_episodes():
     envs = gym.make_vec("KnotDiagram-v0", 2, autoreset_mode="SameStep")
     envs.reset(seed=0, options={"diagram": KINKED})
-    _, _, terminated, _, info = envs.step([Move("destabilise_row", 1).action, 0])
+    _, _, terminated, _, info = envs.step([Move("destabilise_row", 1), 0])
     assert terminated.tolist() == info["final_info"]["is_success"].tolist() == [True, False]
     assert Diagram.from_array(info["final_obs"][0]) == UNKNOT
     assert info["size"][0] > 2
@@ -122,6 +131,8 @@ def test_wrappers():
         [m, row, column] for m, ends in enumerate([TREFOIL.x, TREFOIL.o]) for row, column in enumerate(ends)
     ]
     assert np.argwhere(observation["observations"]).tolist() == markers
+    with pytest.raises(ValueError, match="own observations"):
+        MatrixObservation(env)
     envs = VectorMatrixObservation(gym.make_vec("KnotDiagram-v0", 3, max_size=6))
     assert np.array_equal(envs.reset(options={"diagram": TREFOIL})[0][2], observation["observations"])
 
@@ -163,6 +174,7 @@ def test_a_bad_reset_changes_nothing(options, cause):
         ({"generator": {"knots": "8_22"}}, "no such knot"),
         ({"generator": lambda seeds: (np.array([[[0, 1, 9], [1, 2, 0]]]), 2)}, "not a permutation"),
         ({"generator": lambda seeds: ([], 2)}, "0 diagrams for 1 seeds"),
+        ({"generator": lambda seeds: [TREFOIL]}, "must return a tuple"),
     ],
 )
 def test_bad_settings_are_refused(settings, cause):
