@@ -4,15 +4,13 @@ The peers only build a link from a list. knotgym also redraws it as a grid.
 """
 
 import contextlib
-import time
-import timeit
 from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 import regina
 import spherogram
-from timing import print_table
+from timing import best_seconds, print_table
 
 from knotgym import Diagram, parse
 
@@ -43,8 +41,7 @@ def microseconds(convert: Callable[[Any], object] | None, code: Any, crossings: 
     if convert is None:
         return "–"
     calls = max(1, 1000 // crossings)
-    convert(code)  # compiles
-    seconds = min(timeit.repeat(lambda: convert(code), number=calls, repeat=3, timer=time.process_time))
+    seconds = best_seconds(lambda: [convert(code) for _ in range(calls)], repeats=3)
     return f"{seconds / calls * 1e6:,.0f}"
 
 

@@ -3,17 +3,15 @@
 The peers are the definition in plain Python, Gymnasium's SyncVectorEnv and torch's dense convolution.
 """
 
-import time
-import timeit
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from itertools import groupby
 
 import gymnasium as gym
 import numpy as np
 import torch
-from timing import print_table
+from timing import best_seconds, print_table
 
 from classifiers.words.first_layer import first_layer_in_torch, first_layer_on_cpu
 from classifiers.words.inputs import Layout
@@ -22,11 +20,6 @@ from knotgym.envs.word_stream import labelled_words
 from knotgym.words import combinatorics
 
 GENERATOR = np.random.default_rng(1)
-
-
-def cpu_seconds(work: Callable[[], object], repeats: int = 3) -> float:
-    """The least of several calls, the first of which compiles. Other processes do not count."""
-    return min(timeit.repeat(work, number=1, repeat=1 + repeats, timer=time.process_time))
 
 
 def plain_python(word: str) -> dict[tuple[str, str], Counter[str]]:
@@ -49,11 +42,11 @@ def random_words(count: int, length: int) -> list[str]:
 def tensor_rows() -> Iterator[tuple[str, float]]:
     for count, length in ((1000, 5), (100, 20), (3, 40), (1, 64)):
         words = random_words(count, length)
-        seconds = cpu_seconds(lambda words=words: [combinatorics(word).nnz for word in words], 2)
+        seconds = best_seconds(lambda words=words: [combinatorics(word).nnz for word in words], 2)
         yield f"`combinatorics`, {length} letters out of 16", seconds / count
     yield (
         "the definition in plain Python, 20 letters",
-        cpu_seconds(partial(plain_python, *random_words(1, 20)), 1),
+        best_seconds(partial(plain_python, *random_words(1, 20)), 1),
     )
 
 
@@ -62,14 +55,14 @@ def environment_rows() -> Iterator[tuple[str, float]]:
         envs = gym.make_vec("WordCombinatorics-v0", count, vectorization_mode=mode)
         envs.reset(seed=0)
         actions = [envs.action_space.sample() for _ in range(200)]
-        seconds = cpu_seconds(lambda envs=envs, actions=actions: [envs.step(row)[1] for row in actions], 2)
+        seconds = best_seconds(lambda envs=envs, actions=actions: [envs.step(row)[1] for row in actions], 2)
         yield f"an env's step in {name} of {count:,}", seconds / count / len(actions)
     env = gym.make("WordCombinatorics-v0")
     moves = GENERATOR.integers(env.action_space.n, size=100).tolist()
-    yield "a single env's step", cpu_seconds(lambda: [env.reset(), *map(env.step, moves)]) / len(moves)
+    yield "a single env's step", best_seconds(lambda: [env.reset(), *map(env.step, moves)]) / len(moves)
     yield (
         "a word of `labelled_words`",
-        cpu_seconds(partial(labelled_words, "palindrome", 20_000, 0)) / 20_000,
+        best_seconds(partial(labelled_words, "palindrome", 20_000, 0)) / 20_000,
     )
 
 
@@ -84,7 +77,7 @@ def first_layer_rows() -> Iterator[tuple[str, float]]:
         "dense": lambda: torch.max_pool2d(layer(dense.permute(0, 3, 1, 2)), 2).relu(),
     }
     for name, forward in forwards.items():
-        seconds = cpu_seconds(lambda forward=forward: forward().sum().backward(), 3)
+        seconds = best_seconds(lambda forward=forward: forward().sum().backward(), 3)
         yield f"first layer, forward and backward for a 20-letter word: {name}", seconds / len(words)
 
 

@@ -50,8 +50,8 @@ class Game(ABC):
         """Gymnasium's step for a batch of one. A game may fuse this into one call."""
         rewards, solved, illegal = self.step(states, np.array([action], np.int64))
         observation, info = self.observe_one(states)
-        info.update(is_success=solved.item(), illegal_action=illegal.item())
-        return observation, rewards.item(), solved.item(), False, info
+        info["is_success"], info["illegal_action"] = solved.item(), illegal.item()
+        return observation, rewards.item(), info["is_success"], False, info
 
     def checked_options(self, options: Mapping[str, Any] | None) -> Mapping[str, Any]:
         for name in options or ():

@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 from gymnasium.spaces import Box, Discrete
-from gymnasium.vector import AutoresetMode
 from numpy.typing import NDArray
 
 from knotgym.checks import check_integer
@@ -63,6 +62,7 @@ class KnotGame(Game):
     def start(self, seeds: NDArray[np.uint64], options: Mapping[str, Any]) -> States:
         count = len(seeds)
         diagrams: Any
+        targets: Any
         if "diagram" in options:
             diagrams, targets = _given_diagrams(options["diagram"], count), MIN_SIZE
         else:
@@ -140,9 +140,7 @@ def diagram_of(states: States, index: int) -> Diagram:
 
 
 class KnotDiagramEnv(GameEnv):
-    def __init__(self, render_mode: str | None = None, **settings: Any) -> None:
-        """`settings` are the arguments of `KnotGame`."""
-        super().__init__(KnotGame(**settings), render_mode)
+    game_type = KnotGame
 
     @property
     def diagram(self) -> Diagram:
@@ -150,16 +148,7 @@ class KnotDiagramEnv(GameEnv):
 
 
 class KnotDiagramVectorEnv(GameVectorEnv):
-    def __init__(
-        self,
-        num_envs: int,
-        max_episode_steps: int | None = None,
-        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
-        render_mode: str | None = None,
-        **settings: Any,
-    ) -> None:
-        """`settings` are the arguments of `KnotGame`."""
-        super().__init__(KnotGame(**settings), num_envs, max_episode_steps, autoreset_mode, render_mode)
+    game_type = KnotGame
 
     @property
     def diagrams(self) -> list[Diagram]:

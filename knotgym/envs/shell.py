@@ -1,7 +1,7 @@
 """What the single and the vector shell share: states, random streams and snapshots."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, ClassVar
 
 import numpy as np
 from gymnasium.error import ResetNeeded
@@ -25,12 +25,13 @@ class Snapshot:
 class Shell:
     """A game with its states. Each env draws its episodes' seeds from a stream of its own."""
 
+    game_type: ClassVar[Callable[..., Game]]
     render_mode: str | None
 
-    def __init__(self, game: Game, count: int, render_mode: str | None) -> None:
+    def __init__(self, count: int, render_mode: str | None, settings: Mapping[str, Any]) -> None:
         if render_mode not in (None, "ansi", "rgb_array"):
             raise ValueError(f"render_mode must be 'ansi', 'rgb_array' or None, not {render_mode!r}")
-        self.game = game
+        self.game = type(self).game_type(**settings)
         self.render_mode = render_mode
         self._streams = np.array([as_stream(None) for _ in range(count)])
         self._states: States = ()

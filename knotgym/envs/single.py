@@ -7,7 +7,7 @@ import gymnasium as gym
 import numpy as np
 from numpy.typing import NDArray
 
-from knotgym.envs.game import Game, Info
+from knotgym.envs.game import Info
 from knotgym.envs.shell import RENDER_METADATA, Shell
 
 _THE_ENV = np.zeros(1, np.intp)
@@ -16,8 +16,10 @@ _THE_ENV = np.zeros(1, np.intp)
 class GameEnv(Shell, gym.Env[NDArray[Any], Any]):
     metadata = RENDER_METADATA
 
-    def __init__(self, game: Game, render_mode: str | None = None) -> None:
-        super().__init__(game, 1, render_mode)
+    def __init__(self, render_mode: str | None = None, **settings: Any) -> None:
+        """`settings` are the arguments of the game."""
+        super().__init__(1, render_mode, settings)
+        game = self.game
         self.observation_space, self.action_space = game.observation_space, game.action_space
         self._action_count = int(game.action_space.n)
 

@@ -11,7 +11,7 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
 from knotgym.checks import check_integer
-from knotgym.envs.game import Game, Info, States
+from knotgym.envs.game import Info, States
 from knotgym.envs.shell import RENDER_METADATA, Shell
 
 Flags = NDArray[np.bool_]
@@ -29,14 +29,16 @@ class GameVectorEnv(Shell, VectorEnv):
 
     def __init__(
         self,
-        game: Game,
         num_envs: int,
         max_episode_steps: int | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         render_mode: str | None = None,
+        **settings: Any,
     ) -> None:
+        """`settings` are the arguments of the game."""
         self.num_envs = check_integer("num_envs", num_envs, 1, 2**24)
-        super().__init__(game, self.num_envs, render_mode)
+        super().__init__(self.num_envs, render_mode, settings)
+        game = self.game
         self.autoreset_mode = AutoresetMode(autoreset_mode)
         self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
         self.single_observation_space, self.single_action_space = game.observation_space, game.action_space

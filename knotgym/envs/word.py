@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 from gymnasium.spaces import Box, Discrete
-from gymnasium.vector import AutoresetMode
 from numpy.typing import NDArray
 
 from knotgym.envs.game import Game, Info, States, one_for_each, reward_weights
+from knotgym.envs.shell import Shell
 from knotgym.envs.single import GameEnv
 from knotgym.envs.vector import Flags, GameVectorEnv
 from knotgym.grid.rng import draw_seeds
@@ -96,6 +96,10 @@ class WordGame(Game):
         masks = legal_edits(states[PATTERNS], self.task.choices, len(self.task.alphabet))
         return states[PATTERNS].copy(), {"action_mask": masks, "distance": states[DISTANCES].copy()}
 
+    def observe_one(self, states: States) -> tuple[Letters, Info]:
+        masks = legal_edits(states[PATTERNS], self.task.choices, len(self.task.alphabet))
+        return states[PATTERNS][0].copy(), {"action_mask": masks[0], "distance": states[DISTANCES].item()}
+
     def render(self, states: States, index: int, mode: str) -> str | NDArray[np.uint8]:
         """The word, or its equality matrix: dark where two positions hold the same letter."""
         if mode == "ansi":
@@ -104,34 +108,22 @@ class WordGame(Game):
         return np.where((pixels[:, None] == pixels)[..., None], (31, 58, 95), 255).astype(np.uint8)
 
 
-class WordCombinatoricsEnv(GameEnv):
+class _WordShell(Shell):
+    game_type = WordGame
     game: WordGame
 
-    def __init__(self, render_mode: str | None = None, **settings: Any) -> None:
-        """`settings` are the arguments of `WordGame` and of its task."""
-        super().__init__(WordGame(**settings), render_mode)
-        self.task = self.game.task
+    @property
+    def task(self) -> Task:
+        return self.game.task
 
+
+class WordCombinatoricsEnv(_WordShell, GameEnv):
     @property
     def word(self) -> str:
         return self.task.to_text(self.states[WORDS])[0]
 
 
-class WordCombinatoricsVectorEnv(GameVectorEnv):
-    game: WordGame
-
-    def __init__(
-        self,
-        num_envs: int,
-        max_episode_steps: int | None = None,
-        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
-        render_mode: str | None = None,
-        **settings: Any,
-    ) -> None:
-        """`settings` are the arguments of `WordGame` and of its task."""
-        super().__init__(WordGame(**settings), num_envs, max_episode_steps, autoreset_mode, render_mode)
-        self.task = self.game.task
-
+class WordCombinatoricsVectorEnv(_WordShell, GameVectorEnv):
     @property
     def words(self) -> list[str]:
         return self.task.to_text(self.states[WORDS])

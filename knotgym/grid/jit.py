@@ -18,6 +18,7 @@ from numba.extending import is_jitted
 from knotgym.checks import check_integer
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+_CONFIG: Any = numba.config  # its attributes are made at run time
 
 
 @functools.cache
@@ -28,12 +29,12 @@ def _source_digest(module_name: str) -> str:
     imported = {value.__module__ for value in vars(module).values() if is_jitted(value)}
     imported |= set(re.findall(r"^from (knotgym\S*) import", source, re.MULTILINE))
     parts = [source, *map(_source_digest, sorted(imported - {module_name}))]
-    return hashlib.sha256(f"{numba.config.BOUNDSCHECK}{parts}".encode()).hexdigest()[:16]
+    return hashlib.sha256(f"{_CONFIG.BOUNDSCHECK}{parts}".encode()).hexdigest()[:16]
 
 
 def _widened(argument: types.Type) -> types.Type:
     argument = types.unliteral(argument)
-    return types.int64 if isinstance(argument, types.Integer) and argument.signed else argument
+    return types.int64 if argument in types.signed_domain else argument
 
 
 def _share_specialisations(kernel: Any) -> None:
@@ -50,15 +51,15 @@ def jit(function: Function, **options: Any) -> Function:
     """
     kernel = numba.njit(nogil=True, error_model="numpy", **options)(function)
     _share_specialisations(kernel)
-    chosen = numba.config.CACHE_DIR
+    chosen = _CONFIG.CACHE_DIR
     root = Path(chosen or platformdirs.user_cache_dir("knotgym"))
-    numba.config.CACHE_DIR = str(root / _source_digest(function.__module__))
+    _CONFIG.CACHE_DIR = str(root / _source_digest(function.__module__))
     try:
         kernel.enable_caching()
     except RuntimeError:
         pass  # no folder is writable: compile in each process
     finally:
-        numba.config.CACHE_DIR = chosen
+        _CONFIG.CACHE_DIR = chosen
     return cast(Function, kernel)
 
 
@@ -69,7 +70,7 @@ def jit_inline(function: Function) -> Function:
 
 def thread_count(threads: int | None) -> int:
     """`threads`, or the cores that this process may use when it is None."""
-    return numba.config.NUMBA_NUM_THREADS if threads is None else check_integer("threads", threads, 1, 4096)
+    return _CONFIG.NUMBA_NUM_THREADS if threads is None else check_integer("threads", threads, 1, 4096)
 
 
 def run_in_chunks(work: Callable[[slice], object], count: int, chunk: int, threads: int | None) -> None:

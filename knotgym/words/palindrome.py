@@ -13,6 +13,17 @@ from knotgym.words.task import Seeds, Task
 _SHUFFLED, _NEARLY_RIGHT, _KINDS = 0, 1, 4  # the other two kinds stay palindromes
 
 
+@jit
+def _unequal_pairs(patterns: Letters) -> NDArray[np.int64]:
+    """Numpy's three calls for this would be half of a single env's step."""
+    count, length = patterns.shape
+    pairs = np.zeros(count, np.int64)
+    for index in range(count):
+        for left in range(length // 2):
+            pairs[index] += patterns[index, left] != patterns[index, length - 1 - left]
+    return pairs
+
+
 class Palindrome(Task):
     """Make the word read the same both ways. Draws are uniform words."""
 
@@ -22,7 +33,7 @@ class Palindrome(Task):
         super().__init__(length, alphabet)
 
     def distance(self, patterns: Letters) -> NDArray[np.int64]:
-        return (patterns != patterns[:, ::-1]).sum(axis=1) // 2
+        return _unequal_pairs(patterns)
 
     def best_actions(self, patterns: Letters) -> NDArray[np.int64]:
         """Copy the first letter that differs from its mirror image onto it."""
