@@ -38,7 +38,8 @@ def play(
     envs = gym.make_vec(env_id, num_envs=count, max_episode_steps=max_moves, **settings)
     observations, info = envs.reset(seed=0, options={"diagram": starts})
     sizes, targets = info["size"], info["target_size"]
-    history, lengths, seconds = [], np.zeros(count, np.int64), np.zeros(count)
+    history: list[Actions] = []
+    lengths, seconds = np.zeros(count, np.int64), np.zeros(count)
     live = np.flatnonzero(sizes > targets)
     on_finish(count - len(live))
     while len(live) and len(history) < max_moves:

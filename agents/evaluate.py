@@ -81,7 +81,8 @@ def play_instances(
 ) -> list[Episode]:
     """Instances with the same `max_size` share a vector env."""
     env_id = tier_id(settings.on) if settings.on in TIERS else "KnotDiagram-v0"
-    groups, episodes = defaultdict(list), {}  # type: dict[int, list[int]], dict[int, Episode]
+    groups: dict[int, list[int]] = defaultdict(list)
+    episodes: dict[int, Episode] = {}
     for index, instance in enumerate(instances):
         groups[instance.max_size].append(index)
     for max_size, group in groups.items():

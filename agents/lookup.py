@@ -1,12 +1,18 @@
 """From what a user types to an agent."""
 
 import pkgutil
+from collections.abc import Callable
 from pathlib import Path
 
 from agents.interface import FunctionAgent, Predictor
 from agents.scripted import GreedyAgent, RandomAgent, RuleAgent, SimplifierAgent
 
-SCRIPTED = {"random": RandomAgent, "greedy": GreedyAgent, "rule": RuleAgent, "simplifier": SimplifierAgent}
+SCRIPTED: dict[str, Callable[[int | None], Predictor]] = {
+    "random": RandomAgent,
+    "greedy": GreedyAgent,
+    "rule": RuleAgent,
+    "simplifier": SimplifierAgent,
+}
 BUILT_IN = (*SCRIPTED, "untrained", "unknotter")
 
 

@@ -13,7 +13,6 @@ from torch import Tensor, nn
 
 from agents.interface import Moves, ScoringAgent, moves_of
 from knotgym.checks import check_integer
-from knotgym.grid.actions import action_count
 from knotgym.grid.features import DIAGRAM_FEATURES, MOVE_FEATURES
 
 MODEL = "move-scorer"  # the name in weights and checkpoints; other features would need another
@@ -55,26 +54,27 @@ class LinePolicy(MaskableActorCriticPolicy):
 
     def _build(self, lr_schedule: Schedule) -> None:
         self.network = MoveScorer(self.width)
-        self.optimizer = self.optimizer_class(
-            self.parameters(), **self.optimizer_kwargs | {"lr": lr_schedule(1)}
-        )
+        settings: dict[str, Any] = {"lr": lr_schedule(1), **self.optimizer_kwargs}
+        self.optimizer = self.optimizer_class(self.parameters(), **settings)
 
     def _get_constructor_parameters(self) -> dict[str, Any]:
         return super()._get_constructor_parameters() | {"width": self.width}
 
     def _assess(self, obs: Any, action_masks: Any) -> tuple[Tensor, Tensor]:
-        """The log probability of each action, and the values.
-
-        SB3's distribution, built for each batch, would take as long as the network and its features.
-        """
+        """The log probability of each action, and the values."""
         moves = moves_of(obs.cpu().numpy())
         scores, values = self.network(moves)
-        logits = scores.new_full((len(obs), action_count(obs.shape[1] // 2)), _LAST_RESORT)
+        return self._logits(moves, scores, action_masks).log_softmax(1), values
+
+    def _logits(self, moves: Moves, scores: Tensor, action_masks: Any) -> Tensor:
+        """[diagrams, actions]. Building SB3's distribution for each batch would take as long as the network."""
+        actions = int(self.action_space.n)  # type: ignore[attr-defined]
+        logits = scores.new_full((len(moves.diagram_features), actions), _LAST_RESORT)
         logits[moves.owners, moves.actions] = scores
-        if action_masks is not None:
-            masks = torch.as_tensor(action_masks, device=logits.device).reshape(logits.shape)
-            logits = torch.where(masks.bool(), logits, _ILLEGAL)
-        return logits.log_softmax(1), values
+        if action_masks is None:
+            return logits
+        masks = torch.as_tensor(action_masks, device=logits.device).reshape(logits.shape)
+        return torch.where(masks.bool(), logits, _ILLEGAL)
 
     def forward(
         self, obs: Tensor, deterministic: bool = False, action_masks: Any = None

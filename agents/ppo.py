@@ -6,13 +6,17 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import configure
 from stable_baselines3.common.utils import safe_mean
 from stable_baselines3.common.vec_env import VecMonitor
+from torch import Tensor
 from tqdm import tqdm
 
+from agents.interface import moves_of
 from agents.network import MODEL, LinePolicy
+from agents.scripted import RuleAgent
 from agents.settings import CHANGEABLE, Settings
 from agents.vec_env import NativeVecEnv
 from classifiers.runs import new_run_folder
@@ -20,6 +24,26 @@ from classifiers.weights import CHECKPOINT_FILE, WEIGHTS_FILE, load_checkpoint, 
 from knotgym.envs.tiers import TierStarts, tier_id
 
 ROLLOUT = 32  # moves of each env between updates
+# The weight of imitation in the loss falls from the first to the second over this many moves.
+FIRST_IMITATION, LAST_IMITATION, IMITATION_STEPS = 2.0, 0.015, 200_000
+
+
+class _Apprentice(LinePolicy):
+    """Where PPO rewards entropy, this rewards agreement with the scripted rule.
+
+    Far from any destabilisation the advantages are nearly flat, and entropy would leave a random walk there.
+    """
+
+    teacher = RuleAgent()
+
+    def evaluate_actions(
+        self, obs: Tensor, actions: Tensor, action_masks: Any = None
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        moves = moves_of(obs.numpy())
+        scores, values = self.network(moves)
+        log_probs = self._logits(moves, scores, action_masks).log_softmax(1)
+        taught = self._logits(moves, torch.as_tensor(self.teacher.score(moves)), action_masks).softmax(1)
+        return values, log_probs.gather(1, actions[:, None])[:, 0], (taught * log_probs).sum(1)
 
 
 def stored_settings(run: Path) -> Settings:
@@ -37,7 +61,7 @@ def new_model(settings: Settings) -> MaskablePPO:
         return settings.learning_rate * min(1.0, 1.5 * left)
 
     model = MaskablePPO(
-        LinePolicy,
+        _Apprentice,
         VecMonitor(envs),
         learning_rate,
         n_steps=ROLLOUT,
@@ -45,7 +69,6 @@ def new_model(settings: Settings) -> MaskablePPO:
         n_epochs=1,  # a new move costs little more than another look at an old one
         gamma=0.97,
         gae_lambda=0.9,
-        ent_coef=0.012,
         stats_window_size=1000,
         policy_kwargs={"width": settings.width},
         seed=settings.seed,
@@ -91,6 +114,8 @@ def train(settings: Settings) -> Path:
     if resumed := settings.resume:
         earlier = _restore(model, settings, resumed)
         folder = resumed if resumed.is_dir() else resumed.parent
+        for leftover in folder.glob(".*.partial"):  # from a run that was killed while it wrote
+            leftover.unlink()
     else:
         folder = new_run_folder("agent", settings.out)
         _save(model, settings, folder, 0.0)
@@ -99,6 +124,8 @@ def train(settings: Settings) -> Path:
     saved = model.num_timesteps
     with tqdm(total=settings.steps, initial=saved, unit=" moves", unit_scale=True, mininterval=1) as bar:
         while model.num_timesteps < settings.steps:
+            early = max(0.0, 1 - model.num_timesteps / IMITATION_STEPS)
+            model.ent_coef = LAST_IMITATION + early * (FIRST_IMITATION - LAST_IMITATION)
             model.learn(ROLLOUT * settings.envs, reset_num_timesteps=False)
             if model.ep_info_buffer:
                 lengths = [episode["l"] for episode in model.ep_info_buffer]

@@ -14,18 +14,22 @@ from knotgym.knots.diagram import Diagram
 
 # Found by `python -m agents.tune_rule`, on the hard tier's training pool.
 TUNED_WEIGHTS = {
-    "relative_open_cost": 33.83,
-    "relative_opening_cost": 3.44,
-    "relative_best_key_gain": 1.44,
-    "key_gain": 2.38,
-    "key_loss": -2.16,
-    "key_freed": 1.24,
-    "opens": 0.72,
-    "closes": -3.03,
-    "loosens": 1.3,
-    "tightens": -1.09,
-    "new_links": -0.84,
-    "new_length": -0.9,
+    "relative_open_cost": 12.13,
+    "relative_opening_cost": 5.71,
+    "relative_best_key_gain": 1.77,
+    "key_gain": 3.62,
+    "key_loss": -4.0,
+    "key_freed": 1.86,
+    "key_spoilt": 0.14,
+    "opens": 4.24,
+    "closes": -2.69,
+    "loosens": 0.93,
+    "tightens": 0.68,
+    "ties": -1.21,
+    "new_links": -1.64,
+    "new_length": 0.34,
+    "new_nearness": 0.55,
+    "frees_across": 1.22,
 }
 
 
@@ -67,6 +71,7 @@ class SimplifierAgent(Agent):
 
     def __init__(self, seed: int | None = None) -> None:
         super().__init__(seed)
+        self._seed = seed or 0
         self._plans: dict[Diagram, Actions] = {}  # for each diagram expected next, the moves left
 
     def act(self, observations: NDArray[Any], masks: Masks, deterministic: bool) -> Actions:
@@ -75,7 +80,7 @@ class SimplifierAgent(Agent):
         for env, observation in enumerate(observations):
             diagram = Diagram.from_array(observation)
             if (plan := plans.get(diagram)) is None:
-                result = knotgym.simplify(diagram, seed=int(self.rng.integers(2**32)))
+                result = knotgym.simplify(diagram, seed=self._seed, stabilise=False)
                 plan = np.array(result.certificate.actions(), np.int64)
             if len(plan) and plan[0] < masks.shape[1] and masks[env, plan[0]]:
                 actions[env], plan = plan[0], plan[1:]

@@ -16,7 +16,7 @@ CHANGEABLE = ("steps", "checkpoint_every")
 class Settings:
     tiers: tuple[Literal["easy", "medium", "hard"], ...] = ("medium",)
     """Whose training pools the episodes start from."""
-    steps: int = 1_000_000
+    steps: int = 800_000
     """Moves to play, over all envs. The learning rate falls to zero at the last."""
     envs: int = 256
     """Episodes played at once."""

@@ -56,9 +56,8 @@ def _draw(pool: Rows, sizes: NDArray[np.int32], seeds: NDArray[np.uint64], diagr
     grid = new_grid(pool.shape[2])
     for index in range(len(seeds)):
         stream, choice = next_below(seeds[index], len(pool))
-        size = np.int64(sizes[choice])
-        load_random_image(grid, pool[choice], size, stream)
-        store(grid, size, diagrams[index])
+        load_random_image(grid, pool[choice], sizes[choice], stream)
+        store(grid, sizes[choice], diagrams[index])
 
 
 class TierStarts:

@@ -39,7 +39,7 @@ def has(bits: Bits, line: int, gap: int) -> int:
 
 @jit_inline
 def can_link(grid: Grid, axis: int, a: int, b: int) -> bool:
-    """Whether two lines go from interleaving to not, or back, when an end of one passes an end of the other."""
+    """Whether two lines start or stop interleaving when an end of one passes an end of the other."""
     (x, o), (other_x, other_o) = ends(grid, axis, a), ends(grid, axis, b)
     return (a != b) & (not share_an_end(x, o, other_x, other_o))
 

@@ -161,7 +161,7 @@ def describe_moves(
     links, reach = np.empty((2, 2 * width), np.int64), np.empty((2, 2 * width), np.int64)
     count = 0
     for index in range(len(sizes)):
-        size, whole, first = np.int64(sizes[index]), wholes[index], count
+        size, whole, first = sizes[index], wholes[index], count
         load(grid, diagrams[index], size)
         notes = np.zeros((2, size, NOTES), np.float32)
         _take_notes(grid, size, links, reach, goals, notes, whole)

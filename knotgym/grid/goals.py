@@ -2,7 +2,7 @@
 
 A goal is an edge with one way round the torus: once the two lines that the edge joins are neighbours that
 way, it can be removed. A goal is open if nothing blocks it. A key of a blocked goal is a pair of lines of the
-other axis that are free to meet, and whose swap would cut some of its chains.
+other axis whose swap would cut some of its chains.
 """
 
 import numpy as np
@@ -18,7 +18,7 @@ BLOCKER_COST = 4
 # Keys and side effects are worked out for the goals within this much of the easiest.
 MARGIN = 12
 
-# What is noted of each exchange; docs/agents.md says what each means. The costs are as 1 / (1 + cost).
+# What is noted of each exchange; docs/agents.md says what each means. Costs are stored as reciprocals.
 _GOAL_KINDS = ("cost_1", "cost_2", "cost_3_or_4", "cost_more", "one_blocker", "more_blockers")
 NOTE_NAMES = (
     *(f"advances_{kind}" for kind in _GOAL_KINDS),
@@ -52,17 +52,10 @@ def list_goals(grid: Grid, size: int, reach: Bits, goals: Goals) -> int:
                 # The long way round is seldom the easier, and is most of the work.
                 if span <= WINDOW and 3 * span <= 2 * size + 12:
                     blockers, cost, steps = measure(chained, start, span)
-                    fields = (
-                        axis,
-                        np.int64(start),
-                        span,
-                        blockers,
-                        cost,
-                        steps,
-                        cost + BLOCKER_COST * blockers,
-                    )
-                    for field in range(7):
-                        goals[count, field] = fields[field]
+                    goal = goals[count]
+                    goal[AXIS], goal[START], goal[SPAN], goal[STEPS] = axis, start, span, steps
+                    goal[BLOCKERS], goal[COST] = blockers, cost
+                    goal[DIFFICULTY] = cost + BLOCKER_COST * blockers
                     count += 1
     return count
 

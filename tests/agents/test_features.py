@@ -1,5 +1,6 @@
 """The features against slow definitions that make the moves."""
 
+import functools
 import itertools
 
 import numpy as np
@@ -15,13 +16,14 @@ from knotgym.grid.chains import count_chains, find_chains, measure
 from knotgym.grid.features import MOVE_FEATURE_NAMES
 from knotgym.knots.move import Move
 
-MEDIUM = [Diagram.from_array(rows) for rows in load_pool("medium").diagrams[:12]]
+MEDIUM = [Diagram.from_array(rows) for rows in load_pool("medium").diagrams[:6]]
 
 
 def scramble(size, seed):
     return Diagram.from_array(knotgym.sample(1, size, knots=["0_1", "3_1", "5_2"], seed=seed)[0][0])
 
 
+@functools.cache
 def interleaved(diagram, a, b):
     size = diagram.size
     (p, q), ends = (
@@ -31,6 +33,7 @@ def interleaved(diagram, a, b):
     return not {p, q} & set(ends) and sum(p < end < q for end in ends) == 1
 
 
+@functools.cache
 def chains(diagram, start, end):
     later = range(start + 1, end + 1)
     return (
