@@ -11,7 +11,6 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from knotgym.grid.compiling import as_int
 from knotgym.grid.jit import jit, jit_inline
 from knotgym.grid.moves import O, X
 
@@ -96,8 +95,8 @@ def _draw_row(
         return left, columns[right, _FRONTIER + _RIGHT]
     if target % 2 == 0:
         return -1, -1
-    first, left_dart = _follow_row(columns, column, as_int(_LEFT), opposite, drawn)
-    last, right_dart = _follow_row(columns, column, as_int(_RIGHT), opposite, drawn)
+    first, left_dart = _follow_row(columns, column, _LEFT, opposite, drawn)
+    last, right_dart = _follow_row(columns, column, _RIGHT, opposite, drawn)
     left, right = columns[first, _FRONTIER + _LEFT], columns[last, _FRONTIER + _RIGHT]
     if not (may_widen or columns[left, _TARGET] == left_dart or columns[right, _TARGET] == right_dart):
         return -1, -1
@@ -153,7 +152,7 @@ def lay_out(opposite: Darts) -> NDArray[np.int32]:
     columns = np.zeros((4 * crossings + 3, _FIELDS), np.int32)
     columns[_BORDER, _TARGET] = _CLOSED
     pending = np.zeros(20 * crossings + 20, np.int32)  # columns whose surroundings have changed
-    column = _open_pair(columns, as_int(_BORDER), as_int(1), opposite, incoming)
+    column = _open_pair(columns, _BORDER, 1, opposite, incoming)
     count, cursor, is_pending = 0, column, False
     while True:
         left, right = _draw_row(columns, column, opposite, incoming, drawn, not is_pending)
@@ -177,7 +176,7 @@ def lay_out(opposite: Darts) -> NDArray[np.int32]:
 
 @jit
 def _read_off(columns: Columns) -> NDArray[np.int32]:
-    rows = np.zeros((2, as_int(columns[_BORDER, _ROW_COUNT])), np.int32)
+    rows = np.zeros((2, columns[_BORDER, _ROW_COUNT]), np.int32)
     column = _BORDER
     for position in range(rows.shape[1]):
         column = columns[column, _ORDER + _RIGHT]

@@ -11,7 +11,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knotgym.codes.layout import Darts, lay_out, turn
-from knotgym.grid.compiling import as_int
 from knotgym.grid.jit import jit
 
 MAX_CROSSINGS = 100_000
@@ -141,8 +140,8 @@ def pair_up(labels: NDArray[np.int64], opposite: Darts) -> tuple[int, int]:
             paired += 2
     if paired < darts:
         return _UNPAIRED, 0
-    components = label_cycles(opposite, as_int(2), first_seen) // 2
+    components = label_cycles(opposite, 2, first_seen) // 2
     if components > 1:
         return _LINK, components
-    faces = label_cycles(opposite, as_int(1), first_seen)
+    faces = label_cycles(opposite, 1, first_seen)
     return (_VALID if faces == darts // 4 + 2 else _NOT_PLANAR), 1

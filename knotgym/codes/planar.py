@@ -5,7 +5,6 @@ from numpy.typing import NDArray
 
 from knotgym.codes.layout import Darts
 from knotgym.codes.pd import MAX_CROSSINGS, label_cycles, pair_up
-from knotgym.grid.compiling import as_int
 from knotgym.grid.crossings import count_crossings
 from knotgym.grid.jit import jit
 from knotgym.grid.moves import COLUMNS, MIN_SIZE, ROWS, O, Rows, X, ends, load, new_grid
@@ -40,7 +39,7 @@ def _find_crossings(rows: Rows, crossings: int) -> tuple[NDArray[np.int32], NDAr
                 while first and under_way[first - 1] > left:
                     first -= 1
                 for passed in range(first, index):
-                    for axis, line in ((ROWS, row), (COLUMNS, as_int(under_way[passed]))):
+                    for axis, line in ((ROWS, row), (COLUMNS, np.int64(under_way[passed]))):
                         found[crossing, axis, 0], found[crossing, axis, 1] = line, totals[axis, line]
                         totals[axis, line] += 1
                     crossing += 1
@@ -95,7 +94,7 @@ def size_floor(opposite: Darts) -> int:
         if dart % 2 == opposite[dart] % 2:
             return MIN_SIZE
     face_of = np.empty(len(opposite), np.int32)
-    label_cycles(opposite, as_int(1), face_of)
+    label_cycles(opposite, 1, face_of)
     for dart in range(len(opposite)):
         if face_of[dart] == face_of[dart ^ 2]:
             return MIN_SIZE

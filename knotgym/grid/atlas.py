@@ -10,9 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knotgym.grid.actions import EXCHANGE, line_action
-from knotgym.grid.compiling import as_int, jit_without_allocation
 from knotgym.grid.crossings import tb_difference
-from knotgym.grid.jit import jit, jit_inline
+from knotgym.grid.jit import jit, jit_inline, jit_without_allocation
 from knotgym.grid.moves import COLUMNS, ROWS, Grid, O, Rows, X, can_exchange, exchange, following, load
 from knotgym.grid.slides import Trail, record, wrap
 
@@ -69,7 +68,7 @@ def key_of(grid: Grid, size: int) -> int:
     total = zero
     for way in forward_sums + backward_sums:
         total += _mixed(way)
-    return as_int(total >> np.uint64(1)) | 1
+    return int(np.int64(total >> np.uint64(1))) | 1
 
 
 @jit_inline
@@ -89,7 +88,7 @@ def chart(table: Rows, sizes: NDArray[np.int32]) -> Slots:
     distances = np.zeros(len(queue), np.int32)
     grid = np.zeros((2, 2, LARGEST), np.int32)
     for knot in range(len(table)):
-        size, done, count = as_int(sizes[knot]), -1, 0
+        size, done, count = sizes[knot], -1, 0
         while done < count < _NEAREST:
             load(grid, table[knot] if done < 0 else queue[done], size)
             for choice in range(1 if done < 0 else 2 * size):

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from knotgym.grid.compiling import as_int
 from knotgym.grid.jit import jit, jit_inline
 from knotgym.grid.moves import COLUMNS, ROWS, Grid, O, Rows, X, ends
 
@@ -15,7 +14,7 @@ def count_crossings(rows: Rows) -> int:
     crossings = 0
     for row in range(size):
         left, right = min(rows[X, row], rows[O, row]), max(rows[X, row], rows[O, row])
-        for bound, sign in ((as_int(right), 1), (as_int(left + 1), -1)):
+        for bound, sign in ((np.int64(right), 1), (np.int64(left + 1), -1)):
             while bound:
                 crossings += sign * tree[bound]
                 bound &= bound - 1

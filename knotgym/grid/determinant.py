@@ -13,7 +13,6 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from knotgym.grid.compiling import as_int
 from knotgym.grid.jit import jit, jit_inline
 from knotgym.grid.moves import COLUMNS, ROWS, Grid, ends
 
@@ -61,7 +60,7 @@ def winding_matrix(grid: Grid, size: int) -> tuple[Integers, Integers, int]:
     """Exponents and offsets, with (level, column) at `exponents[offsets[column] + level]`, and the k
     for which the determinant is ±t^k times the symmetric polynomial.
     """
-    exponents = np.zeros(entry_count(grid, size, as_int(COLUMNS)), np.int32)
+    exponents = np.zeros(entry_count(grid, size, COLUMNS), np.int32)
     offsets = np.zeros(size, np.int32)
     winding = np.zeros(size + 1, np.int32)  # [level + 1], just left of the current column
     filled = corners = 0
@@ -140,7 +139,7 @@ def alexander_values(grid: Grid, size: int, points: Residues, prime: float) -> R
             values[lane] = modulo(values[lane] * entries[source, lane], prime)
         if count == level + 1 or bottoms[pivot] == level + 1:
             continue
-        inverses = power(entries[source], as_int(-1), prime)
+        inverses = power(entries[source], -1, prime)
         for index in range(level + 1, count):
             target = offsets[waiting[index]] + level
             if _is_zero(entries, target):
@@ -165,7 +164,7 @@ def fingerprint(grid: Grid, size: int) -> int:
     Knots with different fingerprints, neither 0, are different. Stored certificates rest on the point and
     the prime, and on the limits never falling.
     """
-    entries = entry_count(grid, size, as_int(COLUMNS))
+    entries = entry_count(grid, size, COLUMNS)
     if entries > _FINGERPRINT_ENTRIES or entries**2 > _FINGERPRINT_WORK * size:
         return 0
     points = np.empty(1)

@@ -6,7 +6,6 @@ import math
 import numpy as np
 
 from knotgym.grid.atlas import EMPTY_ATLAS
-from knotgym.grid.compiling import as_int
 from knotgym.grid.crossings import count_crossings
 from knotgym.grid.determinant import (
     LARGEST_PRIME,
@@ -118,7 +117,7 @@ def _add_samples(
     points = np.empty(lanes)
     for lane in range(lanes):
         points[lane] = first + lane
-    inverses = power(points, as_int(-1), prime)
+    inverses = power(points, -1, prime)
     for lane, value in enumerate(alexander_values(grid, size, points, prime)):
         repeats_a_node = 0 < inverses[lane] < points[lane]
         if value != 0 and not repeats_a_node and found < len(nodes):
@@ -135,7 +134,7 @@ def _interpolate(nodes: Residues, values: Residues, prime: float) -> Residues:
     for node in range(count):
         basis[node] = 1.0
     for done in range(count):
-        inverse = power(basis[done : done + 1], as_int(-1), prime)[0]
+        inverse = power(basis[done : done + 1], -1, prime)[0]
         values[done] = weight = modulo(values[done] * inverse, prime)
         root = nodes[done]
         for node in range(np.uintp(done + 1), np.uintp(count)):

@@ -68,6 +68,11 @@ def jit_inline(function: Function) -> Function:
     return jit(function, forceinline=True)
 
 
+def jit_without_allocation(function: Function) -> Function:
+    """`jit` with no reference counting, for functions whose work costs less than that would."""
+    return jit(function, _nrt=False)
+
+
 def thread_count(threads: int | None) -> int:
     """`threads`, or the cores that this process may use when it is None."""
     return _CONFIG.NUMBA_NUM_THREADS if threads is None else check_integer("threads", threads, 1, 4096)

@@ -18,7 +18,6 @@ from knotgym.grid.actions import (
     apply_action,
     is_legal,
 )
-from knotgym.grid.compiling import as_int
 from knotgym.grid.jit import jit
 from knotgym.grid.moves import Grid
 
@@ -52,13 +51,13 @@ def replay(grid: Grid, size: int, runs: Runs) -> tuple[int, int]:
     """Check and make each move. Return the new size, and how many were made before an illegal one, or -1."""
     made = 0
     for index in range(len(runs)):
-        first, length = as_int(runs[index, ACTION]), as_int(runs[index, LENGTH])
+        first, length = runs[index, ACTION], runs[index, LENGTH]
         is_exchange = first >= TRANSLATIONS and (first - TRANSLATIONS) % KINDS_PER_LINE < DESTABILISE
         if length != 1 and not (is_exchange and 0 < abs(length) < size):
             return size, made
         for step in range(abs(length)):
             action = _action_in_run(first, length, step, size)
-            if not is_legal(grid, size, action, as_int(ALL_MOVES)):
+            if not is_legal(grid, size, action, ALL_MOVES):
                 return size, made
             size = apply_action(grid, size, action)
             made += 1

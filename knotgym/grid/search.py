@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from knotgym.grid.actions import KINDS_PER_LINE, STABILISE, line_action
 from knotgym.grid.atlas import LARGEST, Slots, Traits, naming_patience, walk_to_table
-from knotgym.grid.compiling import as_int
 from knotgym.grid.determinant import fingerprint
 from knotgym.grid.jit import jit, jit_inline
 from knotgym.grid.moves import MIN_SIZE, ROWS, Grid, Rows, load, new_grid, stabilise
@@ -95,7 +94,7 @@ def _search(
     tally = trail.tally
     first_run = kept = tally[USED]
     most_runs = min(effort * (2**19 + 64 * size), MAX_RUNS - _RUNS_PER_LINE * size - _SPARE_RUNS)
-    axis = stall = work_at_gain = restart = value = as_int(0)
+    axis = stall = work_at_gain = restart = value = 0
     patience = 1.0
     while tally[WORK] <= tally[LIMIT]:
         trail = _with_room(trail, _RUNS_PER_LINE * size + _SPARE_RUNS)

@@ -9,8 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knotgym.grid.actions import DESTABILISE, EXCHANGE, line_action
-from knotgym.grid.compiling import as_int, jit_without_allocation
-from knotgym.grid.jit import jit_inline
+from knotgym.grid.jit import jit_inline, jit_without_allocation
 from knotgym.grid.moves import MIN_SIZE, Grid, O, X, destabilise, ends, interleave, place
 from knotgym.grid.runs import ACTION, LENGTH, Runs
 
@@ -126,7 +125,7 @@ def merge_all(grid: Grid, size: int, axis: int, line: int, trail: Trail) -> int:
         if size == MIN_SIZE or trail.tally[WORK] > trail.tally[LIMIT]:
             break
         x, o = ends(grid, axis, line)
-        if _bring_together(grid, size, 1 - axis, as_int(x), as_int(o), trail):
+        if _bring_together(grid, size, 1 - axis, x, o, trail):
             record(trail, line_action(DESTABILISE + axis, line), 1)
             destabilise(grid, size, axis, line)
             size -= 1

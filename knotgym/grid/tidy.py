@@ -3,7 +3,6 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from knotgym.grid.compiling import as_int
 from knotgym.grid.jit import jit, jit_inline
 from knotgym.grid.moves import Grid, ends, translate
 from knotgym.grid.slides import USED, Trail, reach, record, slide
@@ -66,7 +65,7 @@ def _best_distance(grid: Grid, size: int, axis: int, line: int, step: int) -> in
 def tidy(grid: Grid, size: int, may_exchange: bool, most_runs: int, trail: Trail) -> None:
     """Make translations, and exchanges if allowed, while they remove crossings and the trail has room."""
     changes = np.empty(size + 1, np.int32)
-    axis = idle = as_int(0)
+    axis = idle = 0
     while idle < 2 and size <= _LARGEST and trail.tally[USED] + 3 * size <= most_runs:
         before = trail.tally[USED]
         cut = _best_cut(grid, size, axis, changes)
