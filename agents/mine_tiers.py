@@ -70,7 +70,7 @@ def _unseen(diagrams: Iterator[Diagram], seen: set[bytes]) -> Iterator[Diagram]:
 
 def _solutions(diagrams: Sequence[Diagram], max_size: int) -> dict[Diagram, Actions]:
     """The shortest of the scripted rule's solutions, for the diagrams where it finds one in time."""
-    agent = RuleAgent(seed=0)
+    agent = RuleAgent(seed=0, locked_temperature=1)
     shortest: dict[Diagram, Actions] = {}
     for attempt in range(_MORE_TRIES):
         if wanted := [diagram for diagram in diagrams if attempt < _TRIES or diagram not in shortest]:

@@ -25,7 +25,7 @@ from knotgym.envs.tiers import TierStarts, tier_id
 
 ROLLOUT = 32  # moves of each env between updates
 # The weight of imitation in the loss falls from the first to the second over this many moves.
-FIRST_IMITATION, LAST_IMITATION, IMITATION_STEPS = 2.0, 0.015, 200_000
+FIRST_IMITATION, LAST_IMITATION, IMITATION_STEPS = 2.0, 0.025, 200_000
 
 
 class _Apprentice(LinePolicy):

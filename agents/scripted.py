@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 import knotgym
 from agents.interface import Actions, Agent, Masks, Moves, ScoringAgent
 from knotgym.grid.actions import DESTABILISE, EXCHANGE, KINDS_PER_LINE, TRANSLATIONS
-from knotgym.grid.features import MOVE_FEATURE_NAMES, REMOVES_LINE
+from knotgym.grid.features import BY_BLOCKERS, MOVE_FEATURE_NAMES, REMOVES_LINE
 from knotgym.knots.diagram import Diagram
 
 # Found by `python -m agents.tune_rule`, on the hard tier's training pool.
@@ -53,17 +53,28 @@ class GreedyAgent(Agent):
 
 
 class RuleAgent(ScoringAgent):
-    """Destabilise if you can, else favour exchanges by a weighted sum of the network's own features."""
+    """Destabilise if you can, else favour exchanges by a weighted sum of the network's own features.
 
-    def __init__(self, seed: int | None = None, weights: Mapping[str, float] = TUNED_WEIGHTS) -> None:
+    While no goal is open the sum is divided by `locked_temperature`, for a sure rule goes round in circles.
+    """
+
+    def __init__(
+        self,
+        seed: int | None = None,
+        weights: Mapping[str, float] = TUNED_WEIGHTS,
+        locked_temperature: float = 2.5,
+    ) -> None:
         super().__init__(seed)
+        self.locked_temperature = locked_temperature
         self.weights = np.zeros(len(MOVE_FEATURE_NAMES), np.float32)
         for name, weight in weights.items():
             self.weights[MOVE_FEATURE_NAMES.index(name)] = weight
         self.weights[REMOVES_LINE] = 1e4
 
     def score(self, moves: Moves) -> NDArray[np.float32]:
-        return moves.features @ self.weights
+        scores = moves.features @ self.weights
+        scores[moves.diagram_features[moves.owners, BY_BLOCKERS] == 0] /= self.locked_temperature
+        return scores
 
 
 class SimplifierAgent(Agent):

@@ -48,7 +48,7 @@ def main(generations: int = 14, population: int = 24, diagrams: int = 96) -> Non
     spread = np.abs(centre) * 0.5 + 0.3
     for _ in range(generations):
         starts, trials = rng.choice(pool, diagrams), rng.normal(centre, spread, (population, len(centre)))
-        rules = [RuleAgent(0, dict(zip(FIRST_GUESS, trial, strict=True))) for trial in trials]
+        rules = [RuleAgent(0, dict(zip(FIRST_GUESS, trial, strict=True)), 1) for trial in trials]
         moves = np.array([_typical_moves(play(rule, starts, tier_id("hard"))) for rule in rules])
         best = trials[np.argsort(moves)[: -(-population // 4)]]
         # Measuring the spread from the old centre keeps it from collapsing while the centre still moves.

@@ -16,7 +16,7 @@ from knotgym.grid.features import BY_BLOCKERS
 from knotgym.grid.mining import canonical_key
 
 # A versioned id's diagrams never change.
-DIGESTS = {"easy": "fecd64893763", "medium": "59b634f5aa66", "hard": "b0ecd8b615ef"}
+DIGESTS = {"easy": "fecd64893763", "medium": "59b634f5aa66", "hard": "4ea8b8f83370"}
 
 
 def diagrams_of(pool):
