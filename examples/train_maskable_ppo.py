@@ -20,7 +20,7 @@ def unmasked(choose: Callable[[np.ndarray], np.ndarray]) -> Predictor:
     return SimpleNamespace(predict=lambda observations, action_masks: (choose(observations), None))
 
 
-def main(steps: int = 50_000, count: int = 1000, seed: int = 0) -> None:
+def main(steps: int = 40_000, count: int = 1000, seed: int = 0) -> None:
     maskable = MaskablePPO("MlpPolicy", gym.make("UnknotEasy-v0"), seed=seed).learn(steps)
     plain = PPO("MlpPolicy", gym.make("UnknotEasy-v0"), seed=seed).learn(steps)
 
