@@ -35,7 +35,7 @@ def make_kernel(starts: Rows, start_sizes: NDArray[np.int32], capacity: int) -> 
         diagrams: DeviceArray,
         choices: DeviceArray,
     ) -> None:
-        index = cuda.blockIdx.x * cuda.blockDim.x + cuda.threadIdx.x
+        index: int = cuda.grid(1)  # type: ignore[call-arg]
         if index >= len(seeds):
             return
         grid = cuda.local.array((2, 2, capacity), np.int32)
