@@ -67,7 +67,7 @@ class LinePolicy(MaskableActorCriticPolicy):
         return self._logits(moves, scores, action_masks).log_softmax(1), values
 
     def _logits(self, moves: Moves, scores: Tensor, action_masks: Any) -> Tensor:
-        """[diagrams, actions]. Building SB3's distribution for each batch would take as long as the network."""
+        """[diagrams, actions]. SB3's distribution, built for each batch, is as slow as the network."""
         actions = int(self.action_space.n)  # type: ignore[attr-defined]
         logits = scores.new_full((len(moves.diagram_features), actions), _LAST_RESORT)
         logits[moves.owners, moves.actions] = scores
