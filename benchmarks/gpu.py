@@ -4,6 +4,7 @@ import contextlib
 import io
 import sys
 import tempfile
+import time
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal
@@ -51,7 +52,7 @@ def main(device: Literal["cuda", "cpu"] = "cuda", preset: str = "paper", steps: 
 
     batches, model = stream(), job.build_model().to(place)
     optimizer = torch.optim.Adam(model.parameters(), job.settings.learning_rate)
-    plain, sampling = (best_seconds(work, repeats=2) / steps for work in (plain_loop, stream))
+    plain, sampling = (best_seconds(work, 2, time.perf_counter) / steps for work in (plain_loop, stream))
     maker = "the GPU" if device == "cuda" and cuda.is_available() else "CPU threads"
     print_table(
         ("what", "measured", "target"),

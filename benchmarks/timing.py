@@ -14,10 +14,12 @@ def cpu_clock() -> float:
     return time.process_time() + children.ru_utime + children.ru_stime
 
 
-def best_seconds(work: Callable[[], object], repeats: int = 5) -> float:
-    """The least CPU time of several calls, after one that compiles and warms the caches."""
+def best_seconds(
+    work: Callable[[], object], repeats: int = 5, clock: Callable[[], float] = cpu_clock
+) -> float:
+    """The least time of several calls, after one that compiles and warms the caches."""
     work()
-    return min(timeit.repeat(work, number=1, repeat=repeats, timer=cpu_clock))
+    return min(timeit.repeat(work, number=1, repeat=repeats, timer=clock))
 
 
 def run_python(*arguments: str, **options: object) -> None:
