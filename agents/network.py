@@ -12,6 +12,7 @@ from stable_baselines3.common.type_aliases import GymEnv, Schedule
 from torch import Tensor, nn
 
 from agents.interface import Moves, ScoringAgent, moves_of
+from agents.settings import MAX_WIDTH
 from knotgym.checks import check_integer
 from knotgym.grid.features import DIAGRAM_FEATURES, MOVE_FEATURES
 
@@ -24,6 +25,7 @@ class MoveScorer(nn.Module):
 
     def __init__(self, width: int = 64) -> None:
         super().__init__()
+        check_integer("width", width, 1, MAX_WIDTH)
         self.width = check_integer("width", width, 1, 4096)
         self.move_in, self.diagram_in = (
             nn.Linear(MOVE_FEATURES, width, False),

@@ -10,6 +10,7 @@ from knotgym.checks import check_integer
 
 # A resumed run may change these, and nothing else.
 CHANGEABLE = ("steps", "checkpoint_every")
+MAX_WIDTH = 4096
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class Settings:
             ("steps", 10**12),
             ("checkpoint_every", 10**12),
             ("envs", 2**16),
-            ("width", 4096),
+            ("width", MAX_WIDTH),
         ):
             check_integer(name, getattr(self, name), 1, largest)
         check_integer("batch_size", self.batch_size, 2, 2**24)

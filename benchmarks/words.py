@@ -57,9 +57,6 @@ def environment_rows() -> Iterator[tuple[str, float]]:
         actions = [envs.action_space.sample() for _ in range(200)]
         seconds = best_seconds(lambda envs=envs, actions=actions: [envs.step(row)[1] for row in actions], 2)
         yield f"an env's step in {name} of {count:,}", seconds / count / len(actions)
-    env = gym.make("WordCombinatorics-v0")
-    moves = GENERATOR.integers(env.action_space.n, size=100).tolist()
-    yield "a single env's step", best_seconds(lambda: [env.reset(), *map(env.step, moves)]) / len(moves)
     yield (
         "a word of `labelled_words`",
         best_seconds(partial(labelled_words, "palindrome", 20_000, 0)) / 20_000,

@@ -6,12 +6,15 @@ import torch
 from torch import Tensor, nn
 
 from classifiers.knots.bilstm import BiLSTM
+from classifiers.knots.settings import dimension
 from classifiers.knots.transformer import Transformer
 from classifiers.weights import Config
 
 BUILDERS: dict[str, Callable[[Config], nn.Module]] = {
-    "bilstm": lambda config: BiLSTM(config["width"], config["dual"]),
-    "transformer": lambda config: Transformer(config["trees"], config["layers"], config["width"]),
+    "bilstm": lambda config: BiLSTM(dimension(config, "width"), config["dual"]),
+    "transformer": lambda config: Transformer(
+        *(dimension(config, name) for name in ("trees", "layers", "width"))
+    ),
 }
 
 _CELLS_PER_PASS = {"cpu": 2**16, "cuda": 2**21}

@@ -1,5 +1,6 @@
 """The settings of the two knot models."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from classifiers.settings import Settings
@@ -8,6 +9,12 @@ from knotgym.knots.table import ARC_INDICES, PAPER_CLASSES
 
 LARGEST_SIZE = 1000  # memory grows with the square of a diagram's size, and time with the cube
 ATTENTION_HEAD_WIDTH = 16
+_BOUNDS = {"width": (1, 8192), "trees": (0, 256), "layers": (0, 256)}
+
+
+def dimension(config: Mapping[str, object], name: str) -> int:
+    """One of a model's sizes, checked, from its settings or from a stored config."""
+    return check_integer(name, config[name], *_BOUNDS[name])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,7 +55,7 @@ class BiLSTMSettings(StreamSettings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        check_integer("width", self.width, 1, 8192)
+        dimension(vars(self), "width")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,7 +69,7 @@ class TransformerSettings(StreamSettings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if not check_integer("trees", self.trees, 0, 256) + check_integer("layers", self.layers, 0, 256):
+        if not dimension(vars(self), "trees") + dimension(vars(self), "layers"):
             raise ValueError("trees and layers cannot both be 0")
-        if check_integer("width", self.width, 1, 8192) % ATTENTION_HEAD_WIDTH:
+        if dimension(vars(self), "width") % ATTENTION_HEAD_WIDTH:
             raise ValueError(f"width must be a multiple of {ATTENTION_HEAD_WIDTH}, not {self.width}")

@@ -134,7 +134,7 @@ def note_side_effects(
                 for a in ends(grid, axis, wrap(start + near, size)):
                     for b in ends(grid, axis, wrap(start + far, size)):
                         gap = wrap(b - a, size)
-                        key = (np.int64(a), gap) if 2 * gap <= size else (np.int64(b), size - gap)
+                        key = (a, gap) if 2 * gap <= size else (b, size - gap)
                         if key[1] <= WINDOW and not has(across, *key):
                             _note_key(grid, size, goal, weight, key, own, reach[1 - axis], counts, noted)
 

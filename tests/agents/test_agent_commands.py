@@ -6,6 +6,7 @@ import sys
 from functools import reduce
 from pathlib import Path
 
+import kill_while_writing
 import numpy as np
 import pytest
 import torch
@@ -22,20 +23,6 @@ from knotgym.envs.tiers import load_pool
 
 FIXTURE = Path(__file__).parent.parent / "fixtures" / "agent-v1"
 TINY = "--envs 4 --width 4 --batch-size 128 --checkpoint-every 128 --steps 512".split()  # noqa: SIM905
-
-# Dies with half of the third checkpoint, that of step 256, on disk.
-KILLED_WHILE_WRITING = """
-import os, runpy, signal, pathlib
-replace, written = pathlib.Path.replace, []
-def replace_or_die(partial, target):
-    written.append(target.name)
-    if written.count("checkpoint.safetensors") == 3:
-        os.truncate(partial, partial.stat().st_size // 2)
-        os.kill(os.getpid(), signal.SIGKILL)
-    return replace(partial, target)
-pathlib.Path.replace = replace_or_die
-runpy.run_module("agents.train", run_name="__main__")
-"""
 
 
 @pytest.fixture(autouse=True)
@@ -55,8 +42,15 @@ def test_a_short_run_beats_the_greedy_rule():
 
 
 def test_a_run_killed_while_writing_loses_nothing_earlier():
-    command = [sys.executable, "-c", KILLED_WHILE_WRITING, *TINY, "--out", Path("killed").resolve()]
-    died = subprocess.run(command, capture_output=True, cwd=FIXTURE.parents[2])
+    command = [
+        sys.executable,
+        kill_while_writing.__file__,
+        "agents.train",
+        *TINY,
+        "--out",
+        Path("killed").resolve(),
+    ]
+    died = subprocess.run(command, capture_output=True)
     assert died.returncode == -signal.SIGKILL and list(Path("killed").glob(".*.partial"))
     train.main([*TINY[:-1], "128", "--out", "first"])  # the same run, as far as its last whole checkpoint
     killed, first = (load_checkpoint(run, MODEL) for run in ("killed", "first"))

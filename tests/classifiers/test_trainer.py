@@ -5,6 +5,7 @@ import subprocess
 import sys
 from dataclasses import replace
 
+import kill_while_writing
 import pytest
 import torch
 from safetensors.torch import load_file
@@ -12,7 +13,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 import classifiers
 import knotgym
-from classifiers import train_bilstm, train_transformer
+from classifiers import train_bilstm, train_cnn, train_transformer
 from classifiers.command import parse_settings
 from classifiers.job import Draw
 from classifiers.knots.jobs import BiLSTMJob
@@ -24,21 +25,8 @@ TINY = "--steps 6 --validate-every 2 --batch-size 8 --validation-count 8 --width
 COMMANDS = {
     "bilstm": (train_bilstm, TINY),
     "transformer": (train_transformer, [*TINY, "--trees", "2", "--layers", "1"]),
+    "cnn": (train_cnn, [*TINY[:6], "--max-length", "6", "--train-words", "64", "--held-out-words", "16"]),
 }
-
-# Dies with half of the third checkpoint (step 4) on disk.
-KILLED_WHILE_WRITING = """
-import os, runpy, signal, sys, pathlib
-replace, written = pathlib.Path.replace, []
-def replace_or_die(partial, target):
-    written.append(target.name)
-    if written.count("checkpoint.safetensors") == 3:
-        os.truncate(partial, partial.stat().st_size // 2)
-        os.kill(os.getpid(), signal.SIGKILL)
-    return replace(partial, target)
-pathlib.Path.replace = replace_or_die
-runpy.run_module(sys.argv.pop(1), run_name="__main__")
-"""
 
 
 def weights(folder):
@@ -70,7 +58,7 @@ def test_a_run_killed_while_writing_resumes_to_the_same_weights(name, tmp_path):
     command, flags = COMMANDS[name]
     whole, killed = tmp_path / "whole", tmp_path / "killed"
     command.main([*flags, "--out", str(whole)])
-    arguments = [sys.executable, "-c", KILLED_WHILE_WRITING, command.__name__, *flags, "--out", killed]
+    arguments = [sys.executable, kill_while_writing.__file__, command.__name__, *flags, "--out", killed]
     assert subprocess.run(arguments, capture_output=True).returncode == -signal.SIGKILL
     assert list(killed.glob(".*.partial"))
     command.main(["--resume", str(killed)])

@@ -59,6 +59,7 @@ def newer(path):
         (lambda path: save_checkpoint(path, "bilstm", {}), "not a knotgym weights file"),
         (lambda path: save_weights(path, "other", {}, {}), "holds a 'other' model"),
         (lambda path: save_weights(path, "bilstm", {"width": 2, "dual": False}, {}), "damaged"),
+        (lambda path: save_weights(path, "bilstm", {"width": 10**6, "dual": False}, {}), "width must be"),
     ],
 )
 def test_foreign_and_newer_files_are_refused(write, cause, tmp_path):
