@@ -22,7 +22,7 @@ def learning_command() -> Iterator[None]:
     try:
         require_learn_extra()
         yield
-    except (ModuleNotFoundError, ValueError, OSError) as error:
+    except (ModuleNotFoundError, ValueError, OSError, MemoryError) as error:
         sys.exit(f"error: {error}")
     except KeyboardInterrupt:
         sys.exit(130)
@@ -50,6 +50,10 @@ def parse_settings(
         stored = load_checkpoint(chosen.resume, model)["settings"]
         stored = {name: tuple(value) if isinstance(value, list) else value for name, value in stored.items()}
         default = dataclasses.replace(default, **stored)
+    if any(flag.partition("=")[0] == "--steps" for flag in flags):
+        default = dataclasses.replace(
+            default, minutes=None
+        )  # a clock that was not typed must not cut them short
     default = dataclasses.replace(default, resume=chosen.resume)
     description = f"{description}\n\n--preset {{{','.join(presets)}}} sets the defaults of all the flags."
     flags += ["--device", chosen.device]

@@ -18,7 +18,7 @@ class Settings:
     steps: int
     """Gradient steps. The schedule ends after these or after --minutes, whichever comes first."""
     minutes: float | None = None
-    """A limit on the training time, by the clock."""
+    """A limit on the training time, by the clock. --steps without it lifts the limit."""
     batch_size: int
     """Examples in a step, for each process."""
     learning_rate: float

@@ -68,8 +68,11 @@ class _Trainer:
             while self._progress() < 1:
                 self._train_until_validation(tqdm(disable=True))
             return self.folder
-        print(f"Training on {self.fabric.device.type}, into {self.folder}")
-        self._save_checkpoint()
+        if self._progress() < 1:
+            print(f"Training on {self.fabric.device.type}, into {self.folder}")
+            self._save_checkpoint()
+        else:
+            print("This run has finished, so nothing is trained.")
         layout = "{percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
         bar = tqdm(total=1, initial=self._progress(), bar_format=layout, mininterval=1, smoothing=0)
         with bar, closing(Record(self.folder, self.history)) as record:
@@ -80,6 +83,8 @@ class _Trainer:
                 save_weights(self.folder / WEIGHTS_FILE, self.job.name, self.job.config(), weights)
                 self._save_checkpoint()
                 bar.set_postfix_str(f"step {self.step:,}, accuracy {self.history[-1]['accuracy']:.1%}")
+        limit = "steps" if self.step >= self.settings.steps else "minutes"
+        print(f"Stopped at --{limit} {getattr(self.settings, limit)}: raise that to train for longer.")
         print(f"Validation accuracy after {self.step:,} steps: {self.history[-1]['accuracy']:.1%}")
         print(f"Weights, metrics and the learning curve are in {self.folder}")
         return self.folder

@@ -6,6 +6,7 @@ import sys
 from dataclasses import replace
 
 import kill_while_writing
+import numpy as np
 import pytest
 import torch
 from safetensors.torch import load_file
@@ -14,7 +15,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 import classifiers
 import knotgym
 from classifiers import train_bilstm, train_cnn, train_transformer
-from classifiers.command import parse_settings
+from classifiers.command import learning_command, parse_settings
 from classifiers.job import Draw
 from classifiers.knots.jobs import BiLSTMJob
 from classifiers.record import read_history
@@ -92,20 +93,42 @@ def test_two_ranks_average_two_different_streams(tmp_path):
         def loss(self, model, batches):
             return sum(BiLSTMJob.loss(self, model, batch) for batch in batches) / 2
 
-    settings = replace(parse_settings("bilstm", train_bilstm.PRESETS, "", TINY), minutes=None)
+    settings = parse_settings("bilstm", train_bilstm.PRESETS, "", TINY)
     alone = train(BothRanks(replace(settings, out=tmp_path / "one")))
     torch.testing.assert_close(weights(tmp_path / "two"), weights(alone), atol=1e-4, rtol=0)
 
 
-def test_the_clock_ends_a_run_and_resuming_extends_it(tmp_path):
+def test_the_clock_ends_a_run_and_resuming_extends_it(tmp_path, capsys):
     train_bilstm.main([*TINY, "--minutes", "1e-9", "--out", str(tmp_path)])
     assert [point["step"] for point in read_history(tmp_path)] == [1]
-    train_bilstm.main(["--resume", str(tmp_path), "--minutes", "None", "--steps", "3"])
+    assert "Stopped at --minutes" in capsys.readouterr().out
+    train_bilstm.main(["--resume", str(tmp_path), "--steps", "3"])
     assert [point["step"] for point in read_history(tmp_path)] == [1, 2, 3]
     with pytest.raises(SystemExit, match="this run has width 16"):
         train_bilstm.main(["--resume", str(tmp_path), "--width", "32"])
     with pytest.raises(SystemExit, match="holds a 'bilstm' model"):
         train_transformer.main(["--resume", str(tmp_path)])
+
+
+@pytest.mark.parametrize(
+    ("flags", "minutes"), [("", 2), ("--steps 9", None), ("--steps=9", None), ("--minutes 5 --steps 9", 5)]
+)
+def test_a_presets_clock_does_not_cut_short_the_steps_asked_for(flags, minutes):
+    assert parse_settings("bilstm", train_bilstm.PRESETS, "", flags.split()).minutes == minutes
+
+
+def test_a_finished_run_says_so_and_keeps_its_checkpoint(tmp_path, capsys):
+    train_bilstm.main([*TINY, "--out", str(tmp_path)])
+    checkpoint = (tmp_path / "checkpoint.safetensors").read_bytes()
+    assert "Stopped at --steps 6" in capsys.readouterr().out
+    train_bilstm.main(["--resume", str(tmp_path), "--steps", "2"])
+    assert "nothing is trained" in capsys.readouterr().out
+    assert (tmp_path / "checkpoint.safetensors").read_bytes() == checkpoint
+
+
+def test_running_out_of_memory_is_an_error_without_a_traceback():
+    with pytest.raises(SystemExit, match="Unable to allocate"), learning_command():
+        np.empty(2**60, np.uint8)
 
 
 def test_paper_preset_is_the_papers():
