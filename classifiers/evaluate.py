@@ -41,7 +41,8 @@ def evaluate(
         check_integer("count", count, 1, 10**6)
     if not model or (len(model) > 1 and experiment != "curves"):
         raise ValueError(
-            f"{experiment} cannot take {len(model)} models: name one, or several runs for curves"
+            f"{experiment} cannot take {len(model)} models ({' '.join(model)}): "
+            "write the experiment first, then one --model, or several for curves"
         )
     if experiment == "curves":
         run = partial(experiments.curves, {name: read_history(Path(name)) for name in model})

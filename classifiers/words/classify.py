@@ -34,6 +34,9 @@ def main(args: Sequence[str] | None = None) -> None:
 
         if bool(given.words) == (given.csv is not None):
             raise ValueError("give either some words or --csv FILE")
+        for word in given.words:
+            if word.lower().endswith((".csv", ".tsv", ".txt")) and Path(word).is_file():
+                raise ValueError(f"{word} is a file: write --csv {word} to classify its words")
         model = load(given.model)
         words: Iterator[str] = iter(given.words)
         if given.csv is not None:

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 
 from knotgym.spreadsheet import column_key, read_columns
+from knotgym.words import MAX_LENGTH
 
 
 def read_words(
@@ -20,7 +21,8 @@ def read_words(
             raise ValueError(f"{path}, line {line}: the column {columns[cells.index('')]} is empty")
         if len(cells[0]) > max_length:
             raise ValueError(
-                f"{path}, line {line}: the word has {len(cells[0]):,} letters, over the limit of {max_length}"
+                f"{path}, line {line}: the word has {len(cells[0]):,} letters, over the model's limit of "
+                f"{max_length} (training sets it with --max-length, up to {MAX_LENGTH})"
             )
         yield line, cells
 

@@ -10,7 +10,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from classifiers.weights import load_weights
+from classifiers.weights import WEIGHTS_FILE, load_weights
 from classifiers.words.combinatorial import MARGIN, STRIDE, CombinatorialFeatures, covering_side
 from classifiers.words.inputs import Layout
 from classifiers.words.settings import MODEL
@@ -164,4 +164,7 @@ class WordClassifier(nn.Module):
 
 def load(path: str | Path) -> WordClassifier:
     """A trained model, from its run folder or its weights file."""
+    inside = sorted(str(file.parent) for file in Path(path).glob(f"*/{WEIGHTS_FILE}"))
+    if inside and not Path(path, WEIGHTS_FILE).exists():
+        raise ValueError(f"{path} is not one model's folder: name one of {', '.join(inside)}")
     return load_weights(path, {MODEL: lambda config: WordClassifier(Architecture(**config))})[0]

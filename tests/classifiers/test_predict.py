@@ -85,6 +85,8 @@ def test_bad_input_names_its_cause(shipped):
         shipped.predict([trefoil], tta=-1)
     with pytest.raises(SystemExit, match="no spanning-tree heads"):
         evaluate.main(["trees", "--model", str(RUN)])
+    with pytest.raises(SystemExit, match="write the experiment first"):
+        evaluate.main(["--model", str(RUN), "report"])
 
 
 @pytest.mark.parametrize(

@@ -185,6 +185,23 @@ def test_a_model_stored_by_the_first_release_still_predicts_the_same(network):
     np.testing.assert_allclose(model.predict(expected), list(expected.values()), atol=1e-4)
 
 
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("run/equality new.csv", "write --csv new.csv"),
+        ("run abba", r"name one of run.equality"),
+        ("run/equality --csv new.csv", "line 3: .* model's limit of 4 .*--max-length"),
+    ],
+)
+def test_classify_names_ordinary_mistakes(tmp_path, monkeypatch, arguments, message):
+    monkeypatch.chdir(tmp_path)
+    Path("run/equality").mkdir(parents=True)
+    shutil.copy(FIXTURES / "word-equality-v1.safetensors", "run/equality/weights.safetensors")
+    Path("new.csv").write_text("word\nabba\nlonger\n")
+    with pytest.raises(SystemExit, match=message):
+        classify.main(arguments.split())
+
+
 def test_a_damaged_or_newer_model_is_refused(tmp_path):
     path = Path(shutil.copy(FIXTURES / "word-equality-v1.safetensors", tmp_path))
     whole = path.read_bytes()
