@@ -20,6 +20,7 @@ from knotgym.codes.files import read_codes
 from knotgym.envs.tiers import TIERS, load_pool, tier_id
 from knotgym.knots.diagram import Diagram
 from knotgym.knots.parse import redraw
+from knotgym.knots.simplify import simplify
 
 ROOM = 8  # lines to spare, for agents that stabilise
 _LINES_PER_BATCH = 40_000
@@ -47,8 +48,9 @@ class Settings:
     def __post_init__(self) -> None:
         check_integer("max_moves", self.max_moves, 1, 10**6)
         check_integer("seed", self.seed, 0, 2**64 - 1)
-        if self.limit is not None:
-            check_integer("limit", self.limit, 1, 10**12)
+        for name in ("limit", "max_size"):
+            if getattr(self, name) is not None:
+                check_integer(name, getattr(self, name), 1, 10**12)
         if not self.agents:
             raise ValueError("name at least one agent")
 
@@ -71,6 +73,8 @@ def read_instances(settings: Settings) -> Iterator[Instance]:
     for entry in read_codes(settings.on, settings.column):
         try:
             diagram = redraw(entry.read())
+            if simplify(diagram).is_unknot is False:
+                raise ValueError("this diagram is knotted, so no agent can untie it")
         except ValueError as error:
             raise ValueError(f"{settings.on}, line {entry.line}: {error}") from None
         yield Instance(entry.name or f"line {entry.line}", diagram, settings.max_size or diagram.size + ROOM)

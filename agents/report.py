@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from scipy.stats import binomtest
 
 from agents.episodes import Episode, mean_moves, median_moves
+from knotgym.files import format_header
 
 Results = Mapping[str, Sequence[Episode]]  # by agent
 
@@ -54,7 +55,8 @@ def write_episodes(
 
 def write_summary(folder: Path, settings: Mapping[str, Any], results: Results) -> None:
     summaries = {name: summarise(episodes) for name, episodes in results.items()}
-    (folder / "summary.json").write_text(json.dumps({"settings": settings, "agents": summaries}, indent=1))
+    document = format_header("evaluation", 1) | {"settings": settings, "agents": summaries}
+    (folder / "summary.json").write_text(json.dumps(document, indent=1))
 
 
 def plot_solve_rates(folder: Path, title: str, results: Results, max_moves: int) -> None:

@@ -88,7 +88,8 @@ class KnotGame(Game):
 
     def step(self, states: States, actions: NDArray[np.int64]) -> tuple[NDArray[np.float64], Flags, Flags]:
         grids, sizes, targets = states
-        rewards, illegal = play_all(grids, sizes, targets, actions, self.restrictions, self.weights)
+        rewards, illegal = np.empty(len(sizes)), np.empty(len(sizes), np.bool_)
+        play_all(grids, sizes, targets, actions, self.restrictions, self.weights, rewards, illegal)
         return rewards, sizes <= targets, illegal
 
     def observe(self, states: States) -> tuple[NDArray[np.int16], Info]:

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from knotgym.grid.jit import jit, jit_inline
+from knotgym.grid.jit import jit_inline, jit_without_allocation
 from knotgym.grid.moves import (
     Grid,
     can_destabilise,
@@ -47,7 +47,7 @@ def _allows(grid: Grid, size: int, kind: int, line: int, next_line: int, restric
     return ((restrictions & NO_STABILISATION) == 0) & (size < grid.shape[2])
 
 
-@jit
+@jit_without_allocation
 def is_legal(grid: Grid, size: int, action: int, restrictions: int) -> bool:
     """Safe for any integer. A stabilisation is legal only while the grid has room."""
     if action < TRANSLATIONS:
@@ -56,7 +56,7 @@ def is_legal(grid: Grid, size: int, action: int, restrictions: int) -> bool:
     return line < size and _allows(grid, size, kind, line, following(line, size), restrictions)
 
 
-@jit
+@jit_without_allocation
 def apply_action(grid: Grid, size: int, action: int) -> int:
     """Make a legal move and return the new size."""
     if action < TRANSLATIONS:

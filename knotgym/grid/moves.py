@@ -16,7 +16,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from knotgym.grid.jit import jit, jit_inline
+from knotgym.grid.jit import jit, jit_inline, jit_without_allocation
 
 Grid: TypeAlias = NDArray[np.int32]
 Rows: TypeAlias = NDArray[np.signedinteger[Any]]
@@ -45,7 +45,7 @@ def place(grid: Grid, axis: int, marker: int, line: int, position: int) -> None:
     grid[np.uintp(1 - axis), np.uintp(marker), np.uintp(position)] = line
 
 
-@jit
+@jit_without_allocation
 def load(grid: Grid, rows: Rows, size: int) -> None:
     for marker in range(2):
         for row in range(size):
@@ -56,10 +56,10 @@ def load(grid: Grid, rows: Rows, size: int) -> None:
 def store(grid: Grid, size: int, rows: Rows) -> None:
     """Write the diagram into `rows`, padded to their width."""
     for marker in range(2):
-        for row in range(rows.shape[1]):
-            rows[marker, row] = PADDING
         for row in range(size):
             rows[marker, row] = grid[ROWS, marker, row]
+        for row in range(size, rows.shape[1]):
+            rows[marker, np.uintp(row)] = PADDING
 
 
 @jit_inline
@@ -112,7 +112,7 @@ def exchange(grid: Grid, axis: int, line: int, other: int) -> None:
     exchange_if(True, grid, axis, line, other)
 
 
-@jit
+@jit_without_allocation
 def translate(grid: Grid, size: int, axis: int, shift: int) -> None:
     """Move every line of `axis` on by `shift`, round the torus."""
     shift %= size
@@ -140,7 +140,7 @@ def _remove_line(grid: Grid, size: int, axis: int, line: int) -> None:
             grid[1 - axis, marker, across] -= grid[1 - axis, marker, across] > line
 
 
-@jit
+@jit_without_allocation
 def stabilise(grid: Grid, size: int, row: int, marker: int, south: int, east: int) -> None:
     """Grow a row's marker into a 2×2 block of three; `south` and `east` (0 or 1) name the empty corner."""
     column = grid[ROWS, marker, row]
@@ -160,7 +160,7 @@ def can_destabilise(grid: Grid, size: int, axis: int, line: int, external: bool)
     return (size > MIN_SIZE) & ((length == 1) | (external & (length == size - 1)))
 
 
-@jit
+@jit_without_allocation
 def destabilise(grid: Grid, size: int, axis: int, line: int) -> None:
     """Remove an edge of length one. The two lines that it joined merge where its X was."""
     kept, dropped = ends(grid, axis, line)

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knotgym.grid.actions import apply_action, fill_mask, is_legal
-from knotgym.grid.jit import jit, jit_inline
+from knotgym.grid.jit import jit, jit_inline, jit_without_allocation
 from knotgym.grid.moves import Grid, Rows, load, store
 
 Integers = NDArray[np.int32]
@@ -36,7 +36,7 @@ def _play(
     return new_size, reward + weights[PER_SUCCESS] * (new_size <= target), not legal
 
 
-@jit
+@jit_without_allocation
 def play_all(
     grids: Grid,
     sizes: Integers,
@@ -44,16 +44,16 @@ def play_all(
     actions: NDArray[np.int64],
     restrictions: int,
     weights: Weights,
-) -> tuple[NDArray[np.float64], Flags]:
-    rewards, illegal = np.empty(len(sizes)), np.empty(len(sizes), np.bool_)
+    rewards: NDArray[np.float64],
+    illegal: Flags,
+) -> None:
     for env in range(len(sizes)):
         sizes[env], rewards[env], illegal[env] = _play(
             grids[env], sizes[env], targets[env], actions[env], restrictions, weights
         )
-    return rewards, illegal
 
 
-@jit
+@jit_without_allocation
 def observe_all(grids: Grid, sizes: Integers, restrictions: int, rows: Rows, masks: NDArray[np.int8]) -> None:
     for env in range(len(sizes)):
         store(grids[env], sizes[env], rows[env])

@@ -174,7 +174,7 @@ def stack(diagrams: Iterable[Diagram] | NDArray[Any]) -> tuple[NDArray[np.int32]
     if isinstance(diagrams, np.ndarray) and diagrams.dtype != object:
         sizes = checked_sizes(diagrams)
         return np.ascontiguousarray(diagrams, np.int32), sizes
-    diagrams = list(diagrams)
+    diagrams = [Diagram.from_array(each) if isinstance(each, np.ndarray) else each for each in diagrams]
     for diagram in diagrams:
         if not isinstance(diagram, Diagram):
             raise TypeError(f"expected a Diagram, not {type(diagram).__name__}; knotgym.parse reads codes")

@@ -92,7 +92,8 @@ def test_training_refuses_clearly(flags, message):
 
 def test_evaluation_reports_episodes_that_replay(capsys):
     Path("my_agents.py").write_text("def idle(observation, mask):\n    return 0\n")
-    Path("codes.csv").write_text('name,code\nkinks,"braid: 1 -2 3 2 -2"\ntrefoil,"DT: 4 6 2"\nnone,[]\n')
+    conway = "DT: 4 8 12 2 -16 -18 6 -20 -22 -14 -10"  # knotted, but not provably so by our invariants
+    Path("codes.csv").write_text(f'name,code\nkinks,"braid: 1 -2 3 2 -2"\nConway,{conway}\nnone,[]\n')
     names = ["rule", str(FIXTURE), "my_agents:idle", "agents.scripted:GreedyAgent"]
     evaluate.main(["--on", "codes.csv", "--max-moves", "50", "--agents", *names])
     assert "| rule | 66.7% | 20.8% to 93.9% |" in capsys.readouterr().out
@@ -102,7 +103,7 @@ def test_evaluation_reports_episodes_that_replay(capsys):
     rows = [json.loads(line) for line in (folder / "episodes.jsonl").read_text().splitlines()]
     assert [(row["instance"], row["solved"]) for row in rows[:3]] == [
         ("kinks", True),
-        ("trefoil", False),
+        ("Conway", False),
         ("none", True),
     ]
     assert (len(rows), rows[1]["moves"], rows[2]["moves"]) == (12, 50, 0)
@@ -125,7 +126,7 @@ def test_evaluation_reports_episodes_that_replay(capsys):
     ],
 )
 def test_evaluation_refuses_clearly(flags, message):
-    Path("bad.txt").write_text("DT: 4 6 2\nPD[X[1,2,3]]\n")
+    Path("bad.txt").write_text("braid: 1 2\nPD[X[1,2,3]]\n")
     with pytest.raises(SystemExit, match=message):
         evaluate.main([*flags.split(), "--limit", "2"])
 
@@ -133,3 +134,9 @@ def test_evaluation_refuses_clearly(flags, message):
 def test_tuning_prints_the_rules_weights(capsys):
     tune_rule.main(generations=1, population=2, diagrams=2)
     assert json.loads(capsys.readouterr().out.splitlines()[-1]).keys() == TUNED_WEIGHTS.keys()
+
+
+def test_a_knotted_diagram_is_not_counted_as_a_failure():
+    Path("codes.txt").write_text("0_1\n3_1\n")
+    with pytest.raises(SystemExit, match="line 2: this diagram is knotted"):
+        evaluate.main(["--on", "codes.txt", "--agents", "greedy"])

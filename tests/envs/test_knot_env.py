@@ -88,7 +88,7 @@ def test_generated_knots_have_their_arc_index_as_target_and_start_above_it():
 
 
 @pytest.mark.parametrize(
-    "generator", [ScrambledKnots(None, symmetry=True), DiagramPool([TREFOIL, KINKED], [5, 2])]
+    "generator", [ScrambledKnots(None, symmetry=True), DiagramPool([TREFOIL, KINKED.to_array()], [5, 2])]
 )
 def test_each_start_depends_on_its_own_seed_alone(generator):
     seeds = spawn_seeds(0, 20)
