@@ -76,8 +76,8 @@ def share_an_end(x: int, o: int, other_x: int, other_o: int) -> bool:
 @jit_inline
 def interleave(x: int, o: int, other_x: int, other_o: int) -> bool:
     """Whether the ends of two parallel edges alternate. Edges that share an end do not."""
-    unlike, like = (x - other_o) * (o - other_x), (x - other_x) * (o - other_o)
-    return ((unlike ^ like) < 0) & (unlike != 0)
+    alternate = (x < other_x) ^ (x < other_o) ^ (o < other_x) ^ (o < other_o)
+    return alternate & (not share_an_end(x, o, other_x, other_o))
 
 
 @jit_inline
@@ -124,11 +124,13 @@ def translate(grid: Grid, size: int, axis: int, shift: int) -> None:
 
 @jit_inline
 def _insert_line(grid: Grid, size: int, axis: int, line: int) -> None:
+    along, across = np.uintp(axis), np.uintp(1 - axis)
     for marker in range(2):
         for later in range(size, line, -1):
-            grid[axis, marker, np.uintp(later)] = grid[axis, marker, np.uintp(later - 1)]
-        for across in range(size + 1):
-            grid[1 - axis, marker, across] += grid[1 - axis, marker, across] >= line
+            grid[along, marker, np.uintp(later)] = grid[along, marker, np.uintp(later - 1)]
+        for other in range(size + 1):
+            position = grid[across, marker, other]
+            grid[across, marker, other] = position + (position >= np.int32(line))
 
 
 @jit_inline
@@ -137,7 +139,7 @@ def _remove_line(grid: Grid, size: int, axis: int, line: int) -> None:
         for later in range(line + 1, size):
             grid[axis, marker, np.uintp(later - 1)] = grid[axis, marker, np.uintp(later)]
         for across in range(size):
-            grid[1 - axis, marker, across] -= grid[1 - axis, marker, across] > line
+            grid[1 - axis, marker, across] -= grid[1 - axis, marker, across] > np.int32(line)
 
 
 @jit_without_allocation
