@@ -22,6 +22,7 @@ from agents.vec_env import NativeVecEnv
 from classifiers.runs import new_run_folder
 from classifiers.weights import CHECKPOINT_FILE, WEIGHTS_FILE, load_checkpoint, save_checkpoint, save_weights
 from knotgym.envs.tiers import TierStarts, tier_id
+from knotgym.files import remove_partial_files
 
 ROLLOUT = 32  # moves of each env between updates
 # The weight of imitation in the loss falls from the first to the second over this many moves.
@@ -114,8 +115,7 @@ def train(settings: Settings) -> Path:
     if resumed := settings.resume:
         earlier = _restore(model, settings, resumed)
         folder = resumed if resumed.is_dir() else resumed.parent
-        for leftover in folder.glob(".*.partial"):  # from a run that was killed while it wrote
-            leftover.unlink()
+        remove_partial_files(folder)
     else:
         folder = new_run_folder("agent", settings.out)
         _save(model, settings, folder, 0.0)

@@ -7,7 +7,7 @@ from pathlib import Path
 from matplotlib.figure import Figure
 from torch.utils.tensorboard import SummaryWriter
 
-from knotgym.files import atomic_write, check_format, format_header
+from knotgym.files import atomic_write, check_format, format_header, remove_partial_files
 
 METRICS_FILE, METRICS_VERSION = "metrics.json", 1
 
@@ -19,8 +19,7 @@ class Record:
 
     def __init__(self, folder: Path, history: list[Metrics]) -> None:
         self.folder, self.history = folder, history
-        for leftover in folder.glob(".*.partial"):  # from a run that was killed while it wrote
-            leftover.unlink()
+        remove_partial_files(folder)
         self.board = SummaryWriter(
             folder / "tensorboard", purge_step=history[-1]["step"] + 1 if history else 0
         )

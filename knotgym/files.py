@@ -36,6 +36,12 @@ def atomic_write(path: str | Path) -> Iterator[BinaryIO]:
         partial.unlink(missing_ok=True)
 
 
+def remove_partial_files(folder: Path) -> None:
+    """Clear what `atomic_write` left in a folder when its process was killed."""
+    for leftover in folder.glob(".*.partial"):
+        leftover.unlink()
+
+
 def format_header(kind: str, version: int) -> dict[str, object]:
     """The fields that open a stored file, such as a "certificate" or "weights"."""
     return {"format": f"knotgym-{kind}", "version": version}

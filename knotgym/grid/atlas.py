@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from knotgym.grid.actions import EXCHANGE, line_action
 from knotgym.grid.crossings import tb_difference
 from knotgym.grid.jit import jit, jit_inline, jit_without_allocation
-from knotgym.grid.moves import COLUMNS, ROWS, Grid, O, Rows, X, can_exchange, exchange, following, load
-from knotgym.grid.slides import Trail, record, wrap
+from knotgym.grid.moves import COLUMNS, ROWS, Grid, O, Rows, X, can_exchange, exchange, following, load, wrap
+from knotgym.grid.slides import Trail, record
 
 LARGEST = 12  # the table's largest diagram; a step along an edge fits in four bits
 _KEY, _KNOT, _DISTANCE = range(3)

@@ -19,12 +19,6 @@ Counts = NDArray[np.float32]
 
 
 @jit_inline
-def wrap(line: int, size: int) -> int:
-    """`line % size`, for a line within one turn of the torus."""
-    return line + size * (line < 0) - size * (line >= size)
-
-
-@jit_inline
 def count_bits(bits: int) -> int:
     count = 0
     while bits:

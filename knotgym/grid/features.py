@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knotgym.grid.actions import DESTABILISE, EXCHANGE, line_action
-from knotgym.grid.chains import WINDOW, Bits, can_link, count_bits, find_chains, has, wrap
+from knotgym.grid.chains import WINDOW, Bits, can_link, count_bits, find_chains, has
 from knotgym.grid.goals import (
     BLOCKERS,
     DIFFICULTY,
@@ -33,6 +33,7 @@ from knotgym.grid.moves import (
     load,
     new_grid,
     share_an_end,
+    wrap,
 )
 
 _RANKED = 4  # the notes from OPEN_COST on that are also given relative to the diagram's best

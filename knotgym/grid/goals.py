@@ -8,9 +8,9 @@ other axis whose swap would cut some of its chains.
 import numpy as np
 from numpy.typing import NDArray
 
-from knotgym.grid.chains import WINDOW, Bits, Counts, can_link, count_bits, count_chains, has, measure, wrap
+from knotgym.grid.chains import WINDOW, Bits, Counts, can_link, count_bits, count_chains, has, measure
 from knotgym.grid.jit import jit, jit_inline
-from knotgym.grid.moves import Grid, ends
+from knotgym.grid.moves import Grid, ends, wrap
 
 # The fields of a goal. Its difficulty is its cost, plus BLOCKER_COST for each blocker.
 AXIS, START, SPAN, BLOCKERS, COST, STEPS, DIFFICULTY = range(7)

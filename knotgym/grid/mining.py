@@ -7,7 +7,7 @@ bits here, so sizes stop at MAX_LOCKED_SIZE.
 import numpy as np
 from numpy.typing import NDArray
 
-from knotgym.grid.chains import Bits, find_chains, has, wrap
+from knotgym.grid.chains import Bits, find_chains, has
 from knotgym.grid.jit import jit, jit_inline
 from knotgym.grid.moves import (
     MIN_SIZE,
@@ -21,6 +21,7 @@ from knotgym.grid.moves import (
     exchange,
     following,
     new_grid,
+    wrap,
 )
 from knotgym.grid.rng import next_below
 from knotgym.grid.scramble import stabilise_randomly

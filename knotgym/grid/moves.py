@@ -69,6 +69,12 @@ def following(line: int, size: int) -> int:
 
 
 @jit_inline
+def wrap(line: int, size: int) -> int:
+    """`line % size`, for a line less than one turn out."""
+    return line - size if line >= size else line + size if line < 0 else line
+
+
+@jit_inline
 def share_an_end(x: int, o: int, other_x: int, other_o: int) -> bool:
     return (x == other_o) | (o == other_x)
 

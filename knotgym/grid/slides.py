@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from knotgym.grid.actions import DESTABILISE, EXCHANGE, line_action
 from knotgym.grid.jit import jit_inline, jit_without_allocation
-from knotgym.grid.moves import MIN_SIZE, Grid, O, X, destabilise, ends, interleave, place
+from knotgym.grid.moves import MIN_SIZE, Grid, O, X, destabilise, ends, interleave, place, wrap
 from knotgym.grid.runs import ACTION, LENGTH, Runs
 
 # The fields of a tally. WORK counts lines looked at. Another thread may lower LIMIT to end a search.
@@ -31,12 +31,6 @@ def new_tally(limit: int) -> NDArray[np.int64]:
     tally = np.zeros(TALLY_FIELDS, np.int64)
     tally[LIMIT] = limit
     return tally
-
-
-@jit_inline
-def wrap(line: int, size: int) -> int:
-    """`line % size`, for a line less than one turn out."""
-    return line - size if line >= size else line + size if line < 0 else line
 
 
 @jit_inline
