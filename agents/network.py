@@ -25,8 +25,7 @@ class MoveScorer(nn.Module):
 
     def __init__(self, width: int = 64) -> None:
         super().__init__()
-        check_integer("width", width, 1, MAX_WIDTH)
-        self.width = check_integer("width", width, 1, 4096)
+        self.width = check_integer("width", width, 1, MAX_WIDTH)
         self.move_in, self.diagram_in = (
             nn.Linear(MOVE_FEATURES, width, False),
             nn.Linear(DIAGRAM_FEATURES, width),

@@ -47,9 +47,13 @@ class _Apprentice(LinePolicy):
         return values, log_probs.gather(1, actions[:, None])[:, 0], (taught * log_probs).sum(1)
 
 
-def stored_settings(run: Path) -> Settings:
-    stored = load_checkpoint(run, MODEL)["settings"]
+def _settings_of(state: dict[str, Any]) -> Settings:
+    stored = state["settings"]
     return Settings(**stored | {"tiers": tuple(stored["tiers"])})
+
+
+def stored_settings(run: Path) -> Settings:
+    return _settings_of(load_checkpoint(run, MODEL))
 
 
 def new_model(settings: Settings) -> MaskablePPO:
@@ -82,12 +86,12 @@ def new_model(settings: Settings) -> MaskablePPO:
 
 def _restore(model: MaskablePPO, settings: Settings, run: Path) -> float:
     """Load a checkpoint, and return the processor minutes that it took."""
-    for name, value in dataclasses.asdict(stored_settings(run)).items():
+    state = load_checkpoint(run, MODEL)
+    for name, value in dataclasses.asdict(_settings_of(state)).items():
         if name not in (*CHANGEABLE, "out", "resume") and value != getattr(settings, name):
             raise ValueError(
                 f"this run has {name} {value}, and cannot be resumed with {getattr(settings, name)}"
             )
-    state = load_checkpoint(run, MODEL)
     model.policy.network.load_state_dict(state["network"])  # type: ignore[union-attr]
     model.policy.optimizer.load_state_dict(state["optimizer"])
     model.num_timesteps = state["steps"]

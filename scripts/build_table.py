@@ -7,26 +7,14 @@ We keep the grid, reflected where needed to match the PD code.
 import json
 from pathlib import Path
 
-import numpy as np
 import regina
 import snappy
 from database_knotinfo import link_list
 
+from knotgym.codes.grids import grid_to_rows
 from knotgym.codes.planar import grid_to_pd
 
 CREDIT = "C. Livingston and A. H. Moore, KnotInfo: Table of Knot Invariants, knotinfo.org"
-
-
-def orient(points: list[list[int]]) -> np.ndarray:
-    """Mark KnotInfo's unlabelled corners X and O in turn along the knot."""
-    corners = np.array(points) - 1
-    rows = np.empty((2, len(points) // 2), np.int32)
-    row, column = corners[0]
-    for _ in range(rows.shape[1]):
-        rows[1, row] = column
-        rows[0, row] = column = corners[corners[:, 0] == row, 1].sum() - column
-        row = corners[corners[:, 1] == column, 0].sum() - row
-    return rows
 
 
 def oriented_signature(pd: list[list[int]]) -> str:
@@ -51,7 +39,7 @@ def same_chiral_knot(pd: list[list[int]], other: list[list[int]]) -> bool:
 def build() -> dict[str, list[list[int]]]:
     knots = {"0_1": [[1, 0], [0, 1]]}
     for entry in link_list()[2:251]:
-        rows = orient(json.loads(entry["grid_notation"]))
+        rows = grid_to_rows(json.loads(entry["grid_notation"]))
         pd = json.loads(entry["pd_notation"])
         images = [rows, rows.shape[1] - 1 - rows]
         rows = next(image for image in images if same_chiral_knot(grid_to_pd(image).tolist(), pd))

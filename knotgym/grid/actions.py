@@ -15,8 +15,7 @@ from knotgym.grid.moves import (
     translate,
 )
 
-TRANSLATE_UP, TRANSLATE_DOWN, TRANSLATE_LEFT, TRANSLATE_RIGHT = range(4)
-TRANSLATIONS = 4
+TRANSLATIONS = 4  # up, down, left and right
 
 # A line's kinds of action: EXCHANGE + axis, DESTABILISE + axis, STABILISE + 4 * marker + 2 * south + east.
 EXCHANGE, DESTABILISE, STABILISE = 0, 2, 4

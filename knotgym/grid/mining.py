@@ -27,7 +27,6 @@ from knotgym.grid.rng import next_below
 from knotgym.grid.scramble import stabilise_randomly
 from knotgym.grid.symmetry import SYMMETRIES, load_image
 
-MAX_LOCKED_SIZE = 60
 _TEMPERATURE = 0.7
 _SINGLE_BLOCKER = 0.8  # what a way round with one blocker adds to the looseness; with none it adds 1 more
 
