@@ -1,7 +1,7 @@
 """Breed locked unknots: diagrams in which every edge is blocked, both ways round the torus.
 
 Random scrambles almost never are locked, but the mutants of a locked diagram often are. Sets of lines are
-bits here, so sizes stop at MAX_LOCKED_SIZE.
+bits here, so sizes stop at 60.
 """
 
 import numpy as np
