@@ -16,10 +16,10 @@ from agents.lookup import BUILT_IN, find_agent
 from classifiers.command import learning_command
 from classifiers.runs import new_run_folder
 from knotgym.checks import check_integer
-from knotgym.codes.files import read_codes
 from knotgym.envs.tiers import TIERS, load_pool, tier_id
+from knotgym.files.code_files import read_codes
 from knotgym.knots.diagram import Diagram
-from knotgym.knots.parse import redraw
+from knotgym.knots.parse import parse
 from knotgym.knots.simplify import simplify
 
 ROOM = 8  # lines to spare, for agents that stabilise
@@ -72,7 +72,7 @@ def read_instances(settings: Settings) -> Iterator[Instance]:
         raise FileNotFoundError(f"{settings.on} is no file, and no tier ({', '.join(TIERS)})")
     for entry in read_codes(settings.on, settings.column):
         try:
-            diagram = redraw(entry.read())
+            diagram = parse(entry.read().labelled())
             if simplify(diagram).is_unknot is False:
                 raise ValueError("this diagram is knotted, so no agent can untie it")
         except ValueError as error:

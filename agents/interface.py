@@ -7,8 +7,8 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from knotgym.grid.actions import action_count
 from knotgym.grid.features import Features, describe_moves
+from knotgym.grid.kinds import action_count
 from knotgym.grid.validity import checked_sizes
 
 Actions = NDArray[np.int64]

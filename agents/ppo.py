@@ -22,7 +22,7 @@ from agents.vec_env import NativeVecEnv
 from classifiers.runs import new_run_folder
 from classifiers.weights import CHECKPOINT_FILE, WEIGHTS_FILE, load_checkpoint, save_checkpoint, save_weights
 from knotgym.envs.tiers import TierStarts, tier_id
-from knotgym.files import remove_partial_files
+from knotgym.files.output import remove_partial_files
 
 ROLLOUT = 32  # moves of each env between updates
 # The weight of imitation in the loss falls from the first to the second over this many moves.

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from scipy.stats import binomtest
 
 from agents.episodes import Episode, mean_moves, median_moves
-from knotgym.files import format_header
+from knotgym.files.formats import format_header
 
 Results = Mapping[str, Sequence[Episode]]  # by agent
 

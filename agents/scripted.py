@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 import knotgym
 from agents.interface import Actions, Agent, Masks, Moves, ScoringAgent
-from knotgym.grid.actions import DESTABILISE, EXCHANGE, KINDS_PER_LINE, TRANSLATIONS
 from knotgym.grid.features import BY_BLOCKERS, MOVE_FEATURE_NAMES, REMOVES_LINE
+from knotgym.grid.kinds import actions_of_family
 from knotgym.knots.diagram import Diagram
 
 # Found by `python -m agents.tune_rule`, on the hard tier's training pool.
@@ -44,10 +44,8 @@ class GreedyAgent(Agent):
     """Destabilise if you can, else exchange at random."""
 
     def act(self, observations: NDArray[Any], masks: Masks, deterministic: bool) -> Actions:
-        numbers = np.arange(masks.shape[1]) - TRANSLATIONS
-        kinds = np.where(numbers < 0, -1, numbers % KINDS_PER_LINE // 2 * 2)
-        for kind in (DESTABILISE, EXCHANGE):
-            wanted = masks & (kinds == kind)
+        for family in ("destabilise", "exchange"):
+            wanted = masks & actions_of_family(family, observations.shape[1] // 2)
             masks = np.where(wanted.any(axis=1, keepdims=True), wanted, masks)
         return self.choose_any(masks)
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from timing import best_seconds, print_table, run_python
 
 import knotgym
-from knotgym.grid.actions import DESTABILISE, KINDS_PER_LINE, STABILISE, TRANSLATIONS
+from knotgym.grid.kinds import KINDS_PER_LINE, actions_of_family
 
 SIZE, MOVES, ENVS = 28, 1000, 1024
 Policy = Callable[[NDArray[np.int8], np.random.Generator], NDArray[np.int64]]
@@ -38,10 +38,9 @@ def random_policy(masks: NDArray[np.int8], rng: np.random.Generator) -> NDArray[
 
 def solving_policy(masks: NDArray[np.int8], rng: np.random.Generator) -> NDArray[np.int64]:
     """Destabilise if possible, else exchange at random."""
-    kinds = np.arange(KINDS_PER_LINE)
-    preference = np.select([kinds < DESTABILISE, kinds < STABILISE], [1, 2]).astype(np.int8)
-    lines = (masks.shape[-1] - TRANSLATIONS) // KINDS_PER_LINE
-    return random_policy(masks * np.pad(np.tile(preference, lines), (TRANSLATIONS, 0)), rng)
+    max_size = masks.shape[-1] // KINDS_PER_LINE
+    preference = 2 * actions_of_family("destabilise", max_size) + actions_of_family("exchange", max_size)
+    return random_policy(masks * preference.astype(np.int8), rng)
 
 
 def vector_steps_per_second(

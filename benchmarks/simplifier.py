@@ -17,8 +17,8 @@ from database_knotinfo import link_list
 from timing import best_seconds, print_table
 
 import knotgym
-from knotgym.codes.files import read_codes
 from knotgym.codes.pd import pd_array
+from knotgym.files.code_files import read_codes
 
 PD = list[list[int]]
 Row = tuple[str, str, str]

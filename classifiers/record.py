@@ -7,7 +7,8 @@ from pathlib import Path
 from matplotlib.figure import Figure
 from torch.utils.tensorboard import SummaryWriter
 
-from knotgym.files import atomic_write, check_format, format_header, remove_partial_files
+from knotgym.files.formats import check_format, format_header
+from knotgym.files.output import atomic_write, remove_partial_files
 
 METRICS_FILE, METRICS_VERSION = "metrics.json", 1
 

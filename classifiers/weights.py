@@ -10,7 +10,8 @@ import safetensors.torch
 import torch
 from torch import Tensor, nn
 
-from knotgym.files import atomic_write, check_format, format_header
+from knotgym.files.formats import check_format, format_header
+from knotgym.files.output import atomic_write
 
 WEIGHTS_VERSION = CHECKPOINT_VERSION = 1
 WEIGHTS_FILE, CHECKPOINT_FILE = "weights.safetensors", "checkpoint.safetensors"

@@ -1,16 +1,17 @@
 from . import words as words
-from .knots.certificate import Certificate as Certificate
+from .grid.move import Move as Move
+from .grid.move_sets import MoveSet as MoveSet
 from .knots.dataset import Dataset as Dataset
 from .knots.dataset import load_dataset as load_dataset
 from .knots.dataset import save_dataset as save_dataset
 from .knots.diagram import Diagram as Diagram
 from .knots.identify import identify as identify
 from .knots.identify import identify_many as identify_many
-from .knots.move import Move as Move
 from .knots.parse import parse as parse
 from .knots.sample import sample as sample
 from .knots.simplify import simplify as simplify
 from .knots.simplify import simplify_many as simplify_many
-from .knots.table import KNOT_NAMES as KNOT_NAMES
+from .proofs.certificate import Certificate as Certificate
+from .table.small_knots import KNOT_NAMES as KNOT_NAMES
 
 __version__: str

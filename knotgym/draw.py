@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from knotgym.checks import check_integer
-from knotgym.files import atomic_write, check_output
+from knotgym.files.output import atomic_write, check_output
 
 Rows = NDArray[np.integer]
 

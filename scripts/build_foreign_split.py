@@ -11,7 +11,7 @@ import spherogram
 
 from classifiers.knots.splits import FOREIGN_FILE
 from knotgym.knots.diagram import Diagram, stack
-from knotgym.knots.table import KNOT_NAMES, PAPER_CLASSES
+from knotgym.table.small_knots import KNOT_NAMES, PAPER_CLASSES
 
 PER_CLASS = 100
 FEWEST, MOST = 15, 30

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from knotgym.knots.table import PAPER_CLASSES
+from knotgym.table.small_knots import PAPER_CLASSES
 
 _COLUMNS_PER_UNIT = 4  # the scale of the inputs, which the paper does not give
 

@@ -14,9 +14,9 @@ from classifiers.knots.settings import LARGEST_SIZE
 from classifiers.knots.views import advance
 from classifiers.weights import load_weights
 from knotgym.checks import check_integer
-from knotgym.grid.rng import as_stream, draw_seeds
+from knotgym.compiled.rng import as_stream, draw_seeds
 from knotgym.knots.diagram import Diagram, stack
-from knotgym.knots.table import KNOT_NAMES, PAPER_CLASSES
+from knotgym.table.small_knots import KNOT_NAMES, PAPER_CLASSES
 
 Diagrams = Iterable[Diagram] | NDArray[np.integer]
 Probabilities = NDArray[np.float32]

@@ -17,9 +17,9 @@ from classifiers.knots.models import call_in_chunks
 from classifiers.knots.splits import TEST_SEED, TEST_SIZE, Split, load_split
 from classifiers.knots.trees import TreeHeads, soften
 from classifiers.record import Metrics, learning_curves
-from knotgym.grid.invariants import alexander
+from knotgym.invariants.alexander import alexander
 from knotgym.knots.sample import sample
-from knotgym.knots.table import PAPER_CLASSES, table_rows
+from knotgym.table.small_knots import PAPER_CLASSES, table_rows
 
 SIZES = range(15, 81, 5)
 MOVES = range(500, 2001, 100)

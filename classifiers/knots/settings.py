@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from classifiers.settings import Settings
 from knotgym.checks import check_integer
-from knotgym.knots.table import ARC_INDICES, PAPER_CLASSES
+from knotgym.table.small_knots import ARC_INDICES, PAPER_CLASSES
 
 LARGEST_SIZE = 1000  # memory grows with the square of a diagram's size, and time with the cube
 ATTENTION_HEAD_WIDTH = 16

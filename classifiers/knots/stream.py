@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor
 
+from knotgym.compiled.rng import spawn_seeds
 from knotgym.grid import cuda
-from knotgym.grid.rng import spawn_seeds
 from knotgym.knots.sample import Scrambler
 
 

@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 from classifiers.knots.attention import AttentionLayers
 from classifiers.knots.trees import TreeHeads, inconsistency
-from knotgym.knots.table import PAPER_CLASSES
+from knotgym.table.small_knots import PAPER_CLASSES
 
 _READOUT_WIDTH = 128
 _CONSISTENCY = 0.3

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from knotgym.grid.jit import jit
+from knotgym.compiled.jit import jit
 from knotgym.grid.moves import Rows, load, new_grid, store
 from knotgym.grid.scramble import exchange_randomly
 from knotgym.grid.symmetry import load_random_image

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from knotgym.spreadsheet import column_key, read_columns
+from knotgym.files.spreadsheet import column_key, read_columns
 from knotgym.words import MAX_LENGTH
 
 

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from classifiers.words.csv_file import read_labelled
 from classifiers.words.settings import WordSettings
 from knotgym.checks import check_integer
+from knotgym.compiled.rng import spawn_seeds
 from knotgym.envs.word import make_task
 from knotgym.envs.word_stream import labelled_words
-from knotgym.grid.rng import spawn_seeds
 from knotgym.words import MAX_LENGTH, Task
 
 MIN_WORDS_PER_CLASS = 10

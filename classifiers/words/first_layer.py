@@ -22,7 +22,7 @@ from classifiers.words.scatter import (
     add_gradients,
     convolve_and_pool,
 )
-from knotgym.grid.jit import run_in_chunks
+from knotgym.compiled.threads import run_in_chunks
 
 
 def first_layer_in_torch(images: Sequence[Image], side: int, weight: Tensor, bias: Tensor) -> Tensor:

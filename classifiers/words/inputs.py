@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from knotgym.grid.jit import jit
+from knotgym.compiled.jit import jit
 from knotgym.words.counting import (
     COUNT,
     NU,

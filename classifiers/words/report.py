@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from classifiers.words.data import Split, WordData
 from classifiers.words.model import WordClassifier, load
-from knotgym.files import atomic_write, format_header
+from knotgym.files.formats import format_header
+from knotgym.files.output import atomic_write
 from knotgym.words import pattern
 
 REPORT_FILE, REPORT_VERSION = "test.json", 1

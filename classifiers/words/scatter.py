@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from classifiers.words.inputs import Image
-from knotgym.grid.jit import jit, jit_inline
+from knotgym.compiled.jit import jit, jit_inline
 
 FILTERS, TAPS = 32, 3
 STRETCH = TAPS * FILTERS

@@ -12,12 +12,13 @@ from tqdm import tqdm
 from knotgym.cli.inputs import entries, is_file, is_typed_live
 from knotgym.cli.options import Input, Output, Search
 from knotgym.cli.reports import Report
-from knotgym.codes.files import Entry
-from knotgym.files import atomic_write, check_output
-from knotgym.grid.jit import thread_count
+from knotgym.codes.drawn_code import DrawnCode
+from knotgym.compiled.threads import thread_count
+from knotgym.files.code_files import Entry
+from knotgym.files.output import atomic_write, check_output
+from knotgym.knots.reading import read_knot
 from knotgym.knots.simplify import Simplification
-from knotgym.knots.solver import check_settings, solve_many
-from knotgym.knots.source import Source, read_source
+from knotgym.search.solver import check_settings, solve_many
 
 _BATCH_SECONDS = 0.25
 _MOST_CODES, _MOST_LINES = 2048, 500_000  # in one batch, which bounds the memory
@@ -25,15 +26,15 @@ _MOST_CODES, _MOST_LINES = 2048, 500_000  # in one batch, which bounds the memor
 Answer = tuple[Entry, Simplification | ValueError]
 
 
-def _batches(source: Input, cores: int) -> Iterator[list[tuple[Entry, Source | ValueError]]]:
+def _batches(source: Input, cores: int) -> Iterator[list[tuple[Entry, DrawnCode | ValueError]]]:
     """Batches grow while they are answered quickly, so that cores stay busy and answers keep coming."""
     fewest, most = (1, 1) if is_typed_live(source) else (cores, _MOST_CODES)
-    batch: list[tuple[Entry, Source | ValueError]] = []
+    batch: list[tuple[Entry, DrawnCode | ValueError]] = []
     wanted, lines, began = fewest, 0, time.monotonic()
     for entry in entries(source):
-        read: Source | ValueError
+        read: DrawnCode | ValueError
         try:
-            read = read_source(entry.read().labelled())
+            read = read_knot(entry.read().labelled())
             lines += read.rows.shape[1]
         except ValueError as error:
             read = ValueError(str(error))  # a traceback would keep the whole row alive
@@ -49,9 +50,9 @@ def _batches(source: Input, cores: int) -> Iterator[list[tuple[Entry, Source | V
 def _solved(source: Input, search: Search, threads: int | None, naming: bool) -> Iterator[list[Answer]]:
     settings = check_settings(search.seed, search.effort, search.time_limit, stabilise=True, naming=naming)
     for batch in _batches(source, thread_count(threads)):
-        sources = [read for _, read in batch if isinstance(read, Source)]
+        sources = [read for _, read in batch if isinstance(read, DrawnCode)]
         results = map(Simplification, sources, solve_many(sources, settings, threads) if sources else [])
-        yield [(entry, next(results) if isinstance(read, Source) else read) for entry, read in batch]
+        yield [(entry, next(results) if isinstance(read, DrawnCode) else read) for entry, read in batch]
 
 
 def _print_alone(result: Simplification | ValueError, report: Report) -> None:

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import tyro
 
 from knotgym.cli.options import InputOptions, OutputOptions, SearchOptions, Threads
-from knotgym.files import check_output
+from knotgym.files.output import check_output
 
 _LARGEST_AS_TEXT = 200
 

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any
 
 from knotgym.cli.options import Input
-from knotgym.codes.files import Entry, read_codes
+from knotgym.files.code_files import Entry, read_codes
 from knotgym.knots.dataset import load_dataset
 
 _FILE_NAME = re.compile(r"/|\.[a-z]{2,5}$", re.IGNORECASE)

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from knotgym.codes.pd import MAX_CROSSINGS
+from knotgym.files.text import printable
 from knotgym.knots.identify import Identification
 from knotgym.knots.simplify import Simplification
-from knotgym.knots.verdict import Verdict
 
 _MOST_CROSSINGS_IN_A_CELL = 20
 
@@ -21,19 +21,6 @@ class Report(NamedTuple):
     def row(self, line: object, name: str | None, cells: Iterable[str]) -> str:
         padded = (cell.ljust(width) for cell, width in zip(cells, self.widths.values(), strict=True))
         return "  ".join([f"{line:>6}", printable(name or "-").ljust(16), *padded]).rstrip()
-
-
-def printable(text: str) -> str:
-    """Users' text, without the control characters that a terminal would obey."""
-    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
-
-
-def describe(verdict: Verdict) -> str:
-    if verdict.is_unknot:
-        return "unknot"
-    if verdict.name:
-        return verdict.name + {True: " (mirrored)", False: " (as in the table)", None: ""}[verdict.mirrored]
-    return "undecided" if verdict.is_unknot is None else "knotted"
 
 
 def _simplify_fields(result: Simplification) -> dict[str, Any]:
@@ -52,7 +39,7 @@ def _simplify_cells(result: Simplification, short: bool) -> list[str]:
     crossings = result.crossings_after
     too_long = crossings > (_MOST_CROSSINGS_IN_A_CELL if short else MAX_CROSSINGS)
     return [
-        describe(result.certificate.verdict),
+        str(result.certificate.verdict),
         f"{result.size_before} -> {result.size_after}{note}",
         f"{result.crossings_before} -> {crossings}",
         str(len(result.moves)),
@@ -74,11 +61,11 @@ def _identify_fields(result: Simplification) -> dict[str, Any]:
 def _identify_cells(result: Simplification, short: bool) -> list[str]:
     found = Identification(result)
     if found.name:
-        return [describe(found.certificate.verdict), "proved"]
+        return [str(found.certificate.verdict), "proved"]
     candidates = found.candidates
     allowed = f"{len(candidates)} table knots" if short and len(candidates) > 8 else ", ".join(candidates)
     status = f"not proved; the invariants allow {allowed}" if candidates else "not in the table"
-    return [describe(found.certificate.verdict), status + (" (timed out)" if result.timed_out else "")]
+    return [str(found.certificate.verdict), status + (" (timed out)" if result.timed_out else "")]
 
 
 SIMPLIFY = Report(

@@ -4,10 +4,10 @@ import io
 import sys
 from collections.abc import Iterator
 
-from knotgym.cli.reports import describe, printable
-from knotgym.knots.certificate import Certificate
-from knotgym.knots.certificate_fields import MAX_CHARACTERS
-from knotgym.spreadsheet import open_lines
+from knotgym.files.spreadsheet import open_lines
+from knotgym.files.text import printable
+from knotgym.proofs.certificate import Certificate
+from knotgym.proofs.schema import MAX_CHARACTERS
 
 _SHOWN = 60  # characters of the input
 
@@ -48,8 +48,8 @@ def verify_file(path: str) -> int:
         code = printable(str(certificate.input))
         shown = code if len(code) <= _SHOWN else f"{code[:_SHOWN]}..."
         print(
-            f"line {line}: valid: {describe(verdict)}, {len(certificate.moves):,} moves "
-            f"from size {certificate.start.size} to {certificate.end.size}, input {shown}"
+            f"line {line}: valid: {verdict}, {len(certificate.moves):,} moves "
+            f"from size {certificate.start.shape[1]} to {certificate.end.shape[1]}, input {shown}"
         )
     if not count:
         raise ValueError("the input holds no certificate")

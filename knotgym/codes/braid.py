@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from knotgym.checks import check_integer
 from knotgym.codes.integers import flat_integers
 from knotgym.codes.pd import MAX_CROSSINGS
-from knotgym.grid.jit import jit
+from knotgym.compiled.jit import jit
 
 
 @jit

@@ -11,7 +11,7 @@ side gives its crossing's sign. Each group of interleaving chords is a summand, 
 import numpy as np
 from numpy.typing import NDArray
 
-from knotgym.grid.jit import jit
+from knotgym.compiled.jit import jit
 
 Integers = NDArray[np.int64]
 Flags = NDArray[np.bool_]

@@ -8,28 +8,28 @@ from numpy.typing import NDArray
 from knotgym.codes.integers import flat_integers, is_list
 from knotgym.codes.pd import MAX_CROSSINGS
 from knotgym.grid.moves import PADDING, O, X
-from knotgym.grid.validity import check_knot
+from knotgym.grid.validity import check_grid
 
 MAX_GRID_SIZE = 3 * MAX_CROSSINGS + 1  # what a code of nothing but kinks can need
 
 
-def grid_to_rows(code: Any) -> NDArray[np.int64]:
+def grid_to_rows(code: Any, links: bool = False) -> NDArray[np.int64]:
     """`rows` from [x, o], perhaps padded, or from [row, column] points; counted from 0 or from 1."""
     if not (is_list(code) and len(code) >= 2 and all(map(is_list, code))):
         raise ValueError("a grid is two permutations, X and O, or a list of [row, column] points")
     if len(code) > 2:
-        return _from_points(code)
+        return _from_points(code, links)
     x, o = (flat_integers(columns, marker, MAX_GRID_SIZE) for marker, columns in zip("XO", code, strict=True))
     if len(x) != len(o):
         raise ValueError(f"X has {len(x)} rows, but O has {len(o)}")
     rows = np.array([x, o])
     rows = rows[:, : np.count_nonzero((rows != PADDING).any(axis=0))]
     first = int(rows.all())
-    check_knot(rows - first, first)
+    check_grid(rows - first, first, links)
     return rows - first
 
 
-def _from_points(points: Any) -> NDArray[np.int64]:
+def _from_points(points: Any, links: bool) -> NDArray[np.int64]:
     """Mark the corners O and X in turn along the knot."""
     if set(map(len, points)) != {2}:
         raise ValueError("each point of a grid is a pair [row, column]")
@@ -56,5 +56,5 @@ def _from_points(points: Any) -> NDArray[np.int64]:
             corner = along_column[along_row[corner]]
     rows = np.empty((2, size), np.int64)
     rows[np.array(markers), corners[:, 0]] = corners[:, 1]
-    check_knot(rows, first)
+    check_grid(rows, first, links)
     return rows

@@ -11,7 +11,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from knotgym.grid.jit import jit, jit_inline
+from knotgym.compiled.jit import jit, jit_inline
 from knotgym.grid.moves import O, X
 
 Darts: TypeAlias = NDArray[np.int32]

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knotgym.codes.layout import Darts, lay_out, turn
-from knotgym.grid.jit import jit
+from knotgym.compiled.jit import jit
 
 MAX_CROSSINGS = 100_000
 

@@ -5,8 +5,9 @@ from numpy.typing import NDArray
 
 from knotgym.codes.layout import Darts
 from knotgym.codes.pd import MAX_CROSSINGS, label_cycles, pair_up
+from knotgym.compiled.jit import jit
+from knotgym.grid.components import count_components
 from knotgym.grid.crossings import count_crossings
-from knotgym.grid.jit import jit
 from knotgym.grid.moves import COLUMNS, MIN_SIZE, ROWS, O, Rows, X, ends, load, new_grid
 
 MAX_PD_CROSSINGS = 5_000_000  # a grid can have a crossing in most of its cells
@@ -105,7 +106,7 @@ def size_floor(opposite: Darts) -> int:
 def grid_floor(rows: NDArray[np.int32]) -> int:
     """`size_floor` of a grid's diagram."""
     crossings = count_crossings(rows)
-    if crossings + 2 > rows.shape[1]:
+    if crossings + 2 > rows.shape[1] or count_components(rows) > 1:
         return MIN_SIZE
     opposite = np.empty(4 * crossings, np.int32)
     pair_up(_label_crossings(rows, crossings).reshape(-1), opposite)

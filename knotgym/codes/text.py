@@ -18,7 +18,8 @@ from knotgym.codes.notations import (
     split_signs,
     unwrapped,
 )
-from knotgym.spreadsheet import MAX_LINE
+
+MAX_CHARACTERS = 8_000_000
 
 Kind = Literal["pd", "dt", "gauss", "braid", "grid", "name"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
@@ -106,8 +107,8 @@ def read_code(code: Any, kind: Kind | None = None) -> Code:
         raise ValueError(f"kind must be one of {', '.join(KINDS)}, not {kind!r}")
     if not isinstance(code, str):
         return Code(kind, *split_signs(code)) if kind == "gauss" else Code(kind or _kind_by_shape(code), code)
-    if len(code) > MAX_LINE:
-        raise ValueError(f"the code is too long: the limit is {MAX_LINE:,} characters")
+    if len(code) > MAX_CHARACTERS:
+        raise ValueError(f"the code is too long: the limit is {MAX_CHARACTERS:,} characters")
     lines = _tidy(code)
     if "\n" in lines and re.fullmatch(r"[0-9\s,;]+", lines) and kind in (None, "pd", "grid"):
         lines = "".join(f"[{line}]" for line in lines.splitlines() if line.strip())

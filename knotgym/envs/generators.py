@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from knotgym.grid.moves import MIN_SIZE
 from knotgym.knots.diagram import Diagram, stack
 from knotgym.knots.sample import Knots, Scrambler, Size, labels_of
-from knotgym.knots.table import ARC_INDICES
+from knotgym.table.small_knots import ARC_INDICES
 
 # Given uint64 seeds [count], a generator returns diagrams (a list of `Diagram`, or integers
 # [count, 2, width] padded with -1) and target sizes (one for all, or [count]).

@@ -14,13 +14,13 @@ from numpy.typing import NDArray
 from knotgym.checks import check_integer
 from knotgym.envs.game import Game, Info, States, one_for_each, reward_weights
 from knotgym.envs.generators import DEFAULT_LARGEST, Generator, ScrambledKnots
+from knotgym.envs.knot_kernels import load_all, observe_all, play_all, play_and_observe_first
 from knotgym.envs.single import GameEnv
 from knotgym.envs.vector import Flags, GameVectorEnv
-from knotgym.grid.actions import INTERNAL, action_count
+from knotgym.grid.kinds import action_count
+from knotgym.grid.move_sets import MoveSet, isotopies
 from knotgym.grid.moves import MIN_SIZE, PADDING, ROWS
-from knotgym.grid.play import load_all, observe_all, play_all, play_and_observe_first
 from knotgym.knots.diagram import Diagram, stack
-from knotgym.knots.move import restrictions_of
 from knotgym.knots.parse import parse
 from knotgym.knots.sample import MAX_SIZE
 
@@ -33,12 +33,12 @@ class KnotGame(Game):
     def __init__(
         self,
         max_size: int = 40,
-        moves: str = "all",
+        moves: str | MoveSet = "all",
         reward: str = "shaped",
         generator: Generator | Mapping[str, Any] | None = None,
     ) -> None:
         self.max_size = check_integer("max_size", max_size, MIN_SIZE, MAX_SIZE)
-        self.restrictions = restrictions_of(moves)
+        self.moves = isotopies(moves)
         self.weights = reward_weights(reward)
         self.generator = self._checked_generator({} if generator is None else generator)
         self.observation_space = Box(PADDING, self.max_size - 1, (2 * self.max_size,), np.int16)
@@ -48,7 +48,7 @@ class KnotGame(Game):
     def _checked_generator(self, generator: Generator | Mapping[str, Any]) -> Generator:
         if isinstance(generator, Mapping):
             # The defaults fit the env: within its size, and undone by its own moves.
-            largest, external = min(DEFAULT_LARGEST, self.max_size), not self.restrictions & INTERNAL
+            largest, external = min(DEFAULT_LARGEST, self.max_size), self.moves.external
             generator = ScrambledKnots(**{"max_size": largest, "external": external, **generator})
         if not callable(generator):
             raise ValueError(f"generator must be a callable or a dict of settings, not {generator!r}")
@@ -89,14 +89,14 @@ class KnotGame(Game):
     def step(self, states: States, actions: NDArray[np.int64]) -> tuple[NDArray[np.float64], Flags, Flags]:
         grids, sizes, targets = states
         rewards, illegal = np.empty(len(sizes)), np.empty(len(sizes), np.bool_)
-        play_all(grids, sizes, targets, actions, self.restrictions, self.weights, rewards, illegal)
+        play_all(grids, sizes, targets, actions, self.moves.bits, self.weights, rewards, illegal)
         return rewards, sizes <= targets, illegal
 
     def observe(self, states: States) -> tuple[NDArray[np.int16], Info]:
         grids, sizes, targets = states
         rows = np.empty((len(sizes), 2, self.max_size), np.int16)
         masks = np.empty((len(sizes), self._action_count), np.int8)
-        observe_all(grids, sizes, self.restrictions, rows, masks)
+        observe_all(grids, sizes, self.moves.bits, rows, masks)
         info = {"action_mask": masks, "size": sizes.copy(), "target_size": targets.copy()}
         return rows.reshape(len(sizes), -1), info
 
@@ -105,7 +105,7 @@ class KnotGame(Game):
         per_step, per_line_removed, per_success = self.weights
         observation, mask = np.empty(2 * self.max_size, np.int16), np.empty(self._action_count, np.int8)
         size, target, reward, illegal = play_and_observe_first(
-            grids, sizes, targets, action, self.restrictions, per_step, per_line_removed, per_success,
+            grids, sizes, targets, action, self.moves.bits, per_step, per_line_removed, per_success,
             observation, mask,
         )  # fmt: skip
         solved = size <= target

@@ -7,8 +7,8 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
+from knotgym.compiled.rng import as_stream, draw_seeds
 from knotgym.envs.game import Game, States
-from knotgym.grid.rng import as_stream, draw_seeds
 
 RENDER_METADATA = {"render_modes": ["ansi", "rgb_array"], "render_fps": 8}
 

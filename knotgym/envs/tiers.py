@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from knotgym.compiled.jit import jit
+from knotgym.compiled.rng import next_below
 from knotgym.envs.knot import KnotDiagramEnv, KnotDiagramVectorEnv
-from knotgym.files import check_format
-from knotgym.grid.jit import jit
+from knotgym.files.formats import check_format
 from knotgym.grid.moves import MIN_SIZE, Rows, new_grid, store
-from knotgym.grid.rng import next_below
 from knotgym.grid.symmetry import load_random_image
 from knotgym.grid.validity import checked_sizes
 

@@ -11,11 +11,11 @@ import numpy as np
 from gymnasium.spaces import Box, Discrete
 from numpy.typing import NDArray
 
+from knotgym.compiled.rng import draw_seeds
 from knotgym.envs.game import Game, Info, States, one_for_each, reward_weights
 from knotgym.envs.shell import Shell
 from knotgym.envs.single import GameEnv
 from knotgym.envs.vector import Flags, GameVectorEnv
-from knotgym.grid.rng import draw_seeds
 from knotgym.words import HardPalindrome, Palindrome, Password, Task
 from knotgym.words.edits import legal_edits, play_edits, score_edits
 from knotgym.words.patterns import Letters, patterns_of

@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knotgym.checks import check_integer
+from knotgym.compiled.rng import draw_seeds, spawn_seeds
 from knotgym.envs.game import States
 from knotgym.envs.word import DISTANCES, PATTERNS, WORDS, WordGame
-from knotgym.grid.rng import draw_seeds, spawn_seeds
 from knotgym.words import Task
 from knotgym.words.patterns import Letters
 

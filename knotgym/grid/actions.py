@@ -1,97 +1,155 @@
-"""Moves as numbers: four translations, then twelve actions for each line. No number depends on the size."""
+"""Test and make any move of the table, by its kind and line or by its number.
+
+`allowed` is the `bits` of a move set.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from knotgym.grid.jit import jit_inline, jit_without_allocation
+from knotgym.compiled.jit import jit_inline, jit_without_allocation
+from knotgym.grid.kinds import (
+    CROSS,
+    DEATH,
+    DESTABILISE,
+    EXCHANGE,
+    GROWTH,
+    KINDS_PER_LINE,
+    SADDLE,
+    STABILISE,
+    TRANSLATE,
+    TRANSLATIONS,
+    action_of,
+    kind_and_line,
+)
+from knotgym.grid.move_sets import EXTERNAL, FIRST_CORNER, SHARED_ENDS
 from knotgym.grid.moves import (
+    MIN_SIZE,
     Grid,
-    can_destabilise,
     can_exchange,
+    corner_undone,
     destabilise,
     exchange,
     following,
+    is_short,
+    is_side_of_rectangle,
     stabilise,
     translate,
 )
+from knotgym.grid.surgeries import can_cross, can_die, can_saddle, die, saddle
 
-TRANSLATIONS = 4  # up, down, left and right
-
-# A line's kinds of action: EXCHANGE + axis, DESTABILISE + axis, STABILISE + 4 * marker + 2 * south + east.
-EXCHANGE, DESTABILISE, STABILISE = 0, 2, 4
-KINDS_PER_LINE = 12
-
-# Restrictions of the move set, as bits.
-ALL_MOVES, INTERNAL, NO_STABILISATION, STRICT = 0, 1, 2, 4
+_ALL_CORNERS = 0b1111
+_WORDS_PER_LINE = KINDS_PER_LINE // 4
 
 
 @jit_inline
-def line_action(kind: int, line: int) -> int:
-    return TRANSLATIONS + KINDS_PER_LINE * line + kind
-
-
-def action_count(max_size: int) -> int:
-    return TRANSLATIONS + KINDS_PER_LINE * max_size
+def _has(allowed: int, bit: int) -> bool:
+    return (allowed >> bit) & 1 == 1
 
 
 @jit_inline
-def _allows(grid: Grid, size: int, kind: int, line: int, next_line: int, restrictions: int) -> bool:
-    external = (restrictions & INTERNAL) == 0
+def _fits_line(grid: Grid, size: int, kind: int, line: int, next_line: int, allowed: int) -> bool:
+    """What a line and the next say of one of their twelve kinds. Only a destabilisation asks more."""
+    external = _has(allowed, EXTERNAL)
     if kind < DESTABILISE:
-        strict = (restrictions & STRICT) != 0
-        swappable = can_exchange(grid, kind - EXCHANGE, line, next_line, strict)
-        return swappable & (external | (next_line > line))
-    if kind < STABILISE:
-        return can_destabilise(grid, size, kind - DESTABILISE, line, external)
-    return ((restrictions & NO_STABILISATION) == 0) & (size < grid.shape[2])
+        fits = can_exchange(grid, kind - EXCHANGE, line, next_line, not _has(allowed, SHARED_ENDS))
+        fits &= external | (next_line > line)
+    elif kind < STABILISE:
+        fits = is_short(grid, size, kind - DESTABILISE, line, external)
+    else:
+        fits = size < grid.shape[2]
+    return fits & _has(allowed, kind)
+
+
+@jit_inline
+def _may_remove(grid: Grid, size: int, axis: int, line: int, allowed: int) -> bool:
+    """For an edge of length one."""
+    if is_side_of_rectangle(grid, axis, line):
+        return False
+    corners = allowed >> FIRST_CORNER
+    return corners == _ALL_CORNERS or _has(corners, corner_undone(grid, size, axis, line))
+
+
+@jit_inline
+def _allows_isotopy(grid: Grid, size: int, kind: int, line: int, allowed: int) -> bool:
+    if kind >= TRANSLATE:
+        return _has(allowed, kind)
+    if not _fits_line(grid, size, kind, line, following(line, size), allowed):
+        return False
+    return not DESTABILISE <= kind < STABILISE or _may_remove(grid, size, kind - DESTABILISE, line, allowed)
 
 
 @jit_without_allocation
-def is_legal(grid: Grid, size: int, action: int, restrictions: int) -> bool:
+def _allows_surgery(grid: Grid, size: int, kind: int, line: int, allowed: int) -> bool:
+    if not _has(allowed, kind):
+        return False
+    if kind == DEATH:
+        return can_die(grid, size, line)
+    other = following(line, size)
+    if other < line and not _has(allowed, EXTERNAL):
+        return False
+    if kind < SADDLE:
+        return can_cross(grid, kind - CROSS, line, other)
+    return can_saddle(grid, kind - SADDLE, line, other)
+
+
+@jit_without_allocation
+def is_legal(grid: Grid, size: int, action: int, allowed: int) -> bool:
     """Safe for any integer. A stabilisation is legal only while the grid has room."""
-    if action < TRANSLATIONS:
-        return action >= 0 and (restrictions & INTERNAL) == 0
-    line, kind = divmod(action - TRANSLATIONS, KINDS_PER_LINE)
-    return line < size and _allows(grid, size, kind, line, following(line, size), restrictions)
+    kind, line = kind_and_line(action)
+    if line >= size:
+        return False
+    if kind < CROSS:
+        return _allows_isotopy(grid, size, kind, line, allowed)
+    return _allows_surgery(grid, size, kind, line, allowed)
 
 
 @jit_without_allocation
 def apply_action(grid: Grid, size: int, action: int) -> int:
     """Make a legal move and return the new size."""
-    if action < TRANSLATIONS:
-        translate(grid, size, action // 2, 1 if action % 2 else -1)
-        return size
-    line, kind = divmod(action - TRANSLATIONS, KINDS_PER_LINE)
+    kind, line = kind_and_line(action)
     if kind < DESTABILISE:
         exchange(grid, kind - EXCHANGE, line, following(line, size))
-        return size
-    if kind < STABILISE:
+    elif kind < STABILISE:
         destabilise(grid, size, kind - DESTABILISE, line)
-        return size - 1
-    corner = kind - STABILISE
-    stabilise(grid, size, line, corner // 4, corner // 2 % 2, corner % 2)
-    return size + 1
+    elif kind < TRANSLATE:
+        stabilise(grid, size, line, kind - STABILISE)
+    elif kind < CROSS:
+        translate(grid, size, (kind - TRANSLATE) // 2, 1 if (kind - TRANSLATE) % 2 else -1)
+    elif kind < SADDLE:
+        exchange(grid, kind - CROSS, line, following(line, size))
+    elif kind < DEATH:
+        saddle(grid, kind - SADDLE, line, following(line, size))
+    else:
+        die(grid, size, line)
+    return size + GROWTH[kind]
 
 
 @jit_inline
-def _mask_word(grid: Grid, size: int, first_kind: int, line: int, next_line: int, restrictions: int) -> int:
-    """The mask's bytes for four kinds of action, as one little-endian word."""
+def _mask_word(grid: Grid, size: int, part: int, line: int, next_line: int, allowed: int) -> int:
+    """The mask's bytes for four of a line's kinds, as one little-endian word."""
     word = 0
     for byte in range(4):
-        word |= _allows(grid, size, first_kind + byte, line, next_line, restrictions) << 8 * byte
+        word |= _fits_line(grid, size, 4 * part + byte, line, next_line, allowed) << 8 * byte
     return word
 
 
 @jit_inline
-def fill_mask(grid: Grid, size: int, restrictions: int, mask: NDArray[np.int8]) -> None:
-    """Set `mask[action]` to `is_legal` for every action. Writing whole words lets the loop vectorise."""
-    words = mask.view(np.uint32)
-    words[0] = 0x01010101 * ((restrictions & INTERNAL) == 0)
+def fill_mask(grid: Grid, size: int, allowed: int, is_link: bool, mask: NDArray[np.int8]) -> None:
+    """Set `mask[action]` to `is_legal` for each of Dynnikov's moves. Whole words let the loop vectorise."""
+    for way in range(TRANSLATIONS):
+        mask[action_of(TRANSLATE + way, 0)] = _has(allowed, TRANSLATE + way)
+    words = mask[action_of(0, 0) :].view(np.uint32)
     last = size - 1
     for line in range(last):
-        for part in range(3):
-            words[1 + 3 * line + part] = _mask_word(grid, size, 4 * part, line, line + 1, restrictions)
-    for part in range(3):
-        words[1 + 3 * last + part] = _mask_word(grid, size, 4 * part, last, 0, restrictions)
-    for unused in range(1 + 3 * size, len(words)):
+        for part in range(_WORDS_PER_LINE):
+            words[_WORDS_PER_LINE * line + part] = _mask_word(grid, size, part, line, line + 1, allowed)
+    for part in range(_WORDS_PER_LINE):
+        words[_WORDS_PER_LINE * last + part] = _mask_word(grid, size, part, last, 0, allowed)
+    for unused in range(_WORDS_PER_LINE * size, len(words)):
         words[np.uintp(unused)] = 0
+    # Above the least size a knot has no rectangle, which spares most masks this slower loop.
+    if is_link or allowed >> FIRST_CORNER != _ALL_CORNERS or size == MIN_SIZE:
+        for line in range(size):
+            for axis in range(2):
+                action = action_of(DESTABILISE + axis, line)
+                mask[action] = mask[action] and _may_remove(grid, size, axis, line, allowed)

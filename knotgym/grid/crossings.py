@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from knotgym.grid.jit import jit, jit_inline
+from knotgym.compiled.jit import jit, jit_inline
 from knotgym.grid.moves import COLUMNS, ROWS, Grid, O, Rows, X, ends
 
 

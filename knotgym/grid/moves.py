@@ -16,7 +16,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from knotgym.grid.jit import jit, jit_inline, jit_without_allocation
+from knotgym.compiled.jit import jit, jit_inline, jit_without_allocation
 
 Grid: TypeAlias = NDArray[np.int32]
 Rows: TypeAlias = NDArray[np.signedinteger[Any]]
@@ -50,6 +50,14 @@ def load(grid: Grid, rows: Rows, size: int) -> None:
     for marker in range(2):
         for row in range(size):
             place(grid, ROWS, marker, row, rows[marker, row])
+
+
+@jit
+def grid_of(rows: Rows) -> Grid:
+    """A new grid with no room to spare, for `rows` with no padding."""
+    grid = new_grid(rows.shape[1])
+    load(grid, rows, rows.shape[1])
+    return grid
 
 
 @jit_inline
@@ -140,7 +148,7 @@ def _insert_line(grid: Grid, size: int, axis: int, line: int) -> None:
 
 
 @jit_inline
-def _remove_line(grid: Grid, size: int, axis: int, line: int) -> None:
+def remove_line(grid: Grid, size: int, axis: int, line: int) -> None:
     for marker in range(2):
         for later in range(line + 1, size):
             grid[axis, marker, np.uintp(later - 1)] = grid[axis, marker, np.uintp(later)]
@@ -149,8 +157,12 @@ def _remove_line(grid: Grid, size: int, axis: int, line: int) -> None:
 
 
 @jit_without_allocation
-def stabilise(grid: Grid, size: int, row: int, marker: int, south: int, east: int) -> None:
-    """Grow a row's marker into a 2×2 block of three; `south` and `east` (0 or 1) name the empty corner."""
+def stabilise(grid: Grid, size: int, row: int, choice: int) -> None:
+    """Grow a row's marker into a 2×2 block of three.
+
+    `choice` is 4 * marker + 2 * south + east, where the last two name the corner that stays empty.
+    """
+    marker, south, east = choice >> 2, choice >> 1 & 1, choice & 1
     column = grid[ROWS, marker, row]
     new_row, new_column = row + 1 - south, column + 1 - east
     _insert_line(grid, size, ROWS, new_row)
@@ -161,11 +173,38 @@ def stabilise(grid: Grid, size: int, row: int, marker: int, south: int, east: in
 
 
 @jit_inline
-def can_destabilise(grid: Grid, size: int, axis: int, line: int, external: bool) -> bool:
+def is_short(grid: Grid, size: int, axis: int, line: int, external: bool) -> bool:
     """Whether a line's edge has length one; with `external`, across the border too."""
     x, o = ends(grid, axis, line)
     length = abs(x - o)
-    return (size > MIN_SIZE) & ((length == 1) | (external & (length == size - 1)))
+    return (length == 1) | (external & (length == size - 1))
+
+
+@jit_inline
+def _far_ends(grid: Grid, axis: int, line: int) -> tuple[int, int]:
+    """The parallel lines that come after and before this one along the knot."""
+    x, o = ends(grid, axis, line)
+    return ends(grid, 1 - axis, x)[O], ends(grid, 1 - axis, o)[X]
+
+
+@jit_inline
+def is_side_of_rectangle(grid: Grid, axis: int, line: int) -> bool:
+    """Whether a line's component has only two rows, and so cannot shrink."""
+    past_x, past_o = _far_ends(grid, axis, line)
+    return past_x == past_o
+
+
+@jit_inline
+def can_destabilise(grid: Grid, size: int, axis: int, line: int) -> bool:
+    return is_short(grid, size, axis, line, True) and not is_side_of_rectangle(grid, axis, line)
+
+
+@jit_inline
+def corner_undone(grid: Grid, size: int, axis: int, line: int) -> int:
+    """2 * south + east of the stabilisation at an X that made this short edge, up to exchanges."""
+    (x, o), (past_x, past_o) = ends(grid, axis, line), _far_ends(grid, axis, line)
+    along, across = x == following(o, size), wrap(past_o - line, size) < wrap(past_x - line, size)
+    return 2 * across + along if axis == ROWS else 2 * along + across
 
 
 @jit_without_allocation
@@ -173,5 +212,5 @@ def destabilise(grid: Grid, size: int, axis: int, line: int) -> None:
     """Remove an edge of length one. The two lines that it joined merge where its X was."""
     kept, dropped = ends(grid, axis, line)
     place(grid, axis, X, grid[1 - axis, X, dropped], kept)
-    _remove_line(grid, size, axis, line)
-    _remove_line(grid, size, 1 - axis, dropped)
+    remove_line(grid, size, axis, line)
+    remove_line(grid, size, 1 - axis, dropped)

@@ -6,10 +6,20 @@ A `trace` receives the actions made, in order. Pass None to record nothing.
 import numpy as np
 from numpy.typing import NDArray
 
-from knotgym.grid.actions import EXCHANGE, KINDS_PER_LINE, STABILISE, apply_action, line_action
-from knotgym.grid.jit import jit
-from knotgym.grid.moves import Grid, Rows, can_exchange, exchange_if, following, load, new_grid, store
-from knotgym.grid.rng import next_below
+from knotgym.compiled.jit import jit
+from knotgym.compiled.rng import next_below
+from knotgym.grid.kinds import EXCHANGE, STABILISATIONS, STABILISE, action_of
+from knotgym.grid.moves import (
+    Grid,
+    Rows,
+    can_exchange,
+    exchange_if,
+    following,
+    load,
+    new_grid,
+    stabilise,
+    store,
+)
 from knotgym.grid.symmetry import load_random_image
 
 Trace = NDArray[np.int32] | None
@@ -19,11 +29,10 @@ Trace = NDArray[np.int32] | None
 def stabilise_randomly(grid: Grid, size: int, final_size: int, stream: np.uint64, trace: Trace) -> np.uint64:
     for made in range(final_size - size):
         stream, row = next_below(stream, size + made)
-        stream, corner = next_below(stream, KINDS_PER_LINE - STABILISE)
-        action = line_action(STABILISE + corner, row)
-        apply_action(grid, size + made, action)
+        stream, choice = next_below(stream, STABILISATIONS)
+        stabilise(grid, size + made, row, choice)
         if trace is not None:
-            trace[made] = action
+            trace[made] = action_of(STABILISE + choice, row)
     return stream
 
 
@@ -55,7 +64,7 @@ def exchange_randomly(
         legal = can_exchange(grid, axis, line, other, False)
         exchange_if(legal, grid, axis, line, other)
         if trace is not None:
-            trace[made] = line_action(EXCHANGE + axis, line)
+            trace[made] = action_of(EXCHANGE + axis, line)
         made += legal
         choice, other = next_choice, following(next_choice >> 1, size)
         stream, next_choice = next_below(stream, 2 * lines)

@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from knotgym.grid.jit import jit
-from knotgym.grid.moves import COLUMNS, ROWS, Grid, Rows, place, translate
-from knotgym.grid.rng import next_below
+from knotgym.compiled.jit import jit
+from knotgym.compiled.rng import next_below
+from knotgym.grid.moves import COLUMNS, ROWS, Grid, Rows, new_grid, place, translate
 
 # A symmetry is a sum of these bits. Each flip mirrors the knot; the other two keep its type.
 FLIP_ROWS, FLIP_COLUMNS, TRANSPOSE, SWAP_MARKERS = 1, 2, 4, 8
 SYMMETRIES = 16
+UNMIRRORED, MIRRORED = 1, 2
 
 
 @jit
@@ -36,3 +37,24 @@ def load_random_image(grid: Grid, rows: Rows, size: int, stream: np.uint64) -> n
         stream, shift = next_below(stream, size)
         translate(grid, size, axis, shift)
     return stream
+
+
+@jit
+def find_images(rows: Rows, original: Rows) -> int:
+    """Which of UNMIRRORED and MIRRORED, as bits, a symmetry and translation of `original` give `rows` as."""
+    size, found = rows.shape[1], 0
+    if size != original.shape[1]:
+        return found
+    image = new_grid(size)
+    for symmetry in range(SYMMETRIES):
+        load_image(image, original, size, symmetry)
+        for down in range(size):
+            across, matched = rows[0, 0] - image[ROWS, 0, down], 0
+            while matched < 2 * size:
+                marker, row = matched % 2, matched // 2
+                if (image[ROWS, marker, (row + down) % size] + across) % size != rows[marker, row]:
+                    break
+                matched += 1
+            if matched == 2 * size:
+                found |= MIRRORED if is_mirroring(symmetry) else UNMIRRORED
+    return found

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from knotgym import draw
 from knotgym.checks import check_integer
-from knotgym.files import check_output
+from knotgym.files.output import check_output
 from knotgym.grid.actions import apply_action
 from knotgym.grid.moves import ROWS, Rows
-from knotgym.knots.certificate import Certificate
 from knotgym.knots.diagram import Diagram
+from knotgym.proofs.certificate import Certificate
 
 MAX_ANIMATED_SIZE = 2500
 MAX_ANIMATED_PIXELS = 1200  # every frame is held in memory
@@ -23,9 +23,9 @@ def check_size(diagram: Diagram) -> None:
 
 def _snapshots(certificate: Certificate, frames: int) -> Iterator[tuple[int, Rows]]:
     """Move numbers with their diagrams: all if they fit, else spread over the moves and the shrinking."""
-    start, total = certificate.start, len(certificate.moves)
+    start, total = Diagram._from_valid_rows(certificate.start), len(certificate.moves)
     grid, size = start._to_grid(room=certificate.moves.largest_size - start.size), start.size
-    shrinking = math.log(start.size / min(certificate.end.size, start.size))
+    shrinking = math.log(start.size / min(certificate.end.shape[1], start.size))
     weight = 0.7 if shrinking and total >= frames else 0  # of shrinking, beside the count of moves
     yield 0, start.to_array()
     shown = 0
@@ -48,7 +48,7 @@ def animate(
 ) -> None:
     """Write the moves of a result's certificate as a GIF of at most `frames` frames."""
     check_output(path, overwrite)
-    check_size(certificate.start)
+    check_size(Diagram._from_valid_rows(certificate.start))
     frames = check_integer("frames", frames, 2, 1000)
     pixels = draw.FRAME_PIXELS if pixels is None else check_integer("pixels", pixels, 64, MAX_ANIMATED_PIXELS)
     certificate.verify()  # the moves below are made unchecked

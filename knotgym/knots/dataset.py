@@ -14,9 +14,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from knotgym.files import atomic_write, check_format, check_output, format_header
+from knotgym.files.formats import check_format, format_header
+from knotgym.files.output import atomic_write, check_output
 from knotgym.grid.validity import checked_sizes
-from knotgym.knots.table import KNOT_NAMES
+from knotgym.table.small_knots import KNOT_NAMES
 
 _KIND, _VERSION = "dataset", 1
 _ARRAYS = ("header", "grids", "labels", "names")

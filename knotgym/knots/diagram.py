@@ -1,5 +1,6 @@
 """The diagram that users hold."""
 
+import functools
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, SupportsIndex
@@ -9,12 +10,19 @@ from numpy.typing import ArrayLike, NDArray
 
 from knotgym.codes.planar import grid_to_pd
 from knotgym.codes.text import Code, Kind, read_code
-from knotgym.grid.actions import ALL_MOVES, action_count, apply_action, fill_mask, is_legal
-from knotgym.grid.invariants import alexander
+from knotgym.grid.actions import apply_action, fill_mask, is_legal
+from knotgym.grid.components import count_components
+from knotgym.grid.kinds import KIND_NAMES, action_count
+from knotgym.grid.move import Move
+from knotgym.grid.move_sets import ALL_ISOTOPIES, MoveSet, isotopies
 from knotgym.grid.moves import COLUMNS, PADDING, ROWS, Grid, O, X, load, new_grid
-from knotgym.grid.validity import check_knot, checked_sizes
-from knotgym.knots.move import Move, restrictions_of
-from knotgym.knots.table import knot_index, table_rows
+from knotgym.grid.validity import LinkError, check_grid, checked_sizes
+from knotgym.invariants.alexander import alexander
+from knotgym.knots.reading import read_knot
+from knotgym.search.solver import shrunk
+from knotgym.table.small_knots import knot_index, table_rows
+
+_ANY_MOVE = MoveSet(KIND_NAMES).bits
 
 
 class Diagram:
@@ -22,12 +30,13 @@ class Diagram:
 
     `x[r]` and `o[r]` are the columns of row r's X and O. Rows count from the top and columns from the
     left, both from 0. Vertical edges cross over. The knot runs O→X along rows and X→O along columns.
+    A link is refused unless `links` is true, so that a mistyped knot is caught.
     """
 
     __slots__ = ("_packed",)
     _packed: bytes
 
-    def __init__(self, x: ArrayLike, o: ArrayLike) -> None:
+    def __init__(self, x: ArrayLike, o: ArrayLike, *, links: bool = False) -> None:
         xs, os = np.asarray(x), np.asarray(o)
         for name, columns in (("x", xs), ("o", os)):
             if columns.ndim != 1 or (columns.size and columns.dtype.kind not in "iu"):
@@ -37,7 +46,7 @@ class Diagram:
         if len(xs) != len(os):
             raise ValueError(f"x has {len(xs)} rows, but o has {len(os)}")
         rows = np.array([xs, os], np.int64)
-        check_knot(rows)
+        check_grid(rows, links=links)
         self._packed = rows.astype(np.int32).tobytes()
 
     @classmethod
@@ -48,14 +57,14 @@ class Diagram:
         return diagram
 
     @classmethod
-    def from_array(cls, array: ArrayLike) -> "Diagram":
+    def from_array(cls, array: ArrayLike, *, links: bool = False) -> "Diagram":
         """From one row of `sample` [2, width] or a flat observation; padding is dropped."""
         rows = np.asarray(array)
         if rows.ndim == 1 and rows.size % 2 == 0:
             rows = rows.reshape(2, -1)
         if rows.ndim != 2 or len(rows) != 2:
             raise ValueError(f"expected an array [2, width] or [2 * width], not {list(rows.shape)}")
-        return cls(*rows[:, : np.count_nonzero((rows != PADDING).any(axis=0))])
+        return cls(*rows[:, : np.count_nonzero((rows != PADDING).any(axis=0))], links=links)
 
     @classmethod
     def from_name(cls, name: str) -> "Diagram":
@@ -93,6 +102,11 @@ class Diagram:
         return len(self._packed) // 8
 
     @property
+    def components(self) -> int:
+        """1 for a knot."""
+        return count_components(self.to_array())
+
+    @property
     def x(self) -> tuple[int, ...]:
         return tuple(self.to_array()[X].tolist())
 
@@ -109,6 +123,11 @@ class Diagram:
         load(grid, self.to_array(), self.size)
         return grid
 
+    def _knot_rows(self, purpose: str) -> NDArray[np.int32]:
+        if self.components > 1:
+            raise LinkError(f"{purpose} is for knots, but this is a link of {self.components} components")
+        return self.to_array()
+
     def dual(self) -> "Diagram":
         """The same knot, reversed, with rows and columns swapped."""
         return self._from_valid_rows(self._to_grid()[COLUMNS])
@@ -117,15 +136,20 @@ class Diagram:
         """The mirror image, reflected left to right."""
         return self._from_valid_rows(self.size - 1 - self.to_array())
 
-    def legal_moves(self, moves: str = "all") -> list[Move]:
+    def legal_moves(self, moves: str | MoveSet = "all") -> list[Move]:
+        """Those of Dynnikov's moves that a move set allows here."""
         mask = np.empty(action_count(self.size), np.int8)
-        fill_mask(self._to_grid(room=1), self.size, restrictions_of(moves), mask)
+        fill_mask(self._to_grid(room=1), self.size, isotopies(moves).bits, True, mask)
         return [Move.from_action(action) for action in np.flatnonzero(mask).tolist()]
 
     def apply(self, move: SupportsIndex) -> "Diagram":
-        """The diagram after a `Move` or an action number; a ValueError if it is illegal here."""
+        """The diagram after a `Move` or an action number; a ValueError if it is illegal here.
+
+        A surgery, which changes the knot, is made only when it is given as a `Move`.
+        """
         grid, action = self._to_grid(room=1), move.__index__()
-        if not (0 <= action < action_count(self.size) and is_legal(grid, self.size, action, ALL_MOVES)):
+        allowed = _ANY_MOVE if isinstance(move, Move) else ALL_ISOTOPIES
+        if not (abs(action) < action_count(self.size) and is_legal(grid, self.size, action, allowed)):
             raise ValueError(f"{Move.from_action(action)} is not a legal move of this diagram")
         return self._from_valid_rows(grid[ROWS, :, : apply_action(grid, self.size, action)])
 
@@ -135,7 +159,7 @@ class Diagram:
 
     def alexander(self) -> tuple[int, ...]:
         """The Alexander polynomial's exact coefficients: symmetric, and summing to 1."""
-        return alexander(self.to_array())
+        return alexander(shrunk(self._knot_rows("the Alexander polynomial")))
 
     def draw(self, path: str | Path, *, pixels: int | None = None, overwrite: bool = False) -> None:
         """Write a picture to a .png or .svg file."""
@@ -155,18 +179,16 @@ class Diagram:
     def __hash__(self) -> int:
         return hash(self._packed)
 
-    def __reduce__(self) -> tuple[type["Diagram"], tuple[Sequence[int], Sequence[int]]]:
-        return Diagram, (self.x, self.o)
+    def __reduce__(self) -> tuple[Any, tuple[Sequence[int], Sequence[int]]]:
+        return functools.partial(Diagram, links=True), (self.x, self.o)
 
     def __repr__(self) -> str:
-        return f"Diagram(x={list(self.x)}, o={list(self.o)})"
+        return f"Diagram(x={list(self.x)}, o={list(self.o)}{', links=True' * (self.components > 1)})"
 
 
 def _redraw(kind: Kind, code: Any, extra: Any = None) -> Diagram:
-    from knotgym.knots.parse import redraw  # which builds on Diagram
-
     read = read_code(code, kind)
-    return redraw(read if extra is None else Code(kind, read.value, extra))
+    return Diagram._from_valid_rows(read_knot(read if extra is None else Code(kind, read.value, extra)).rows)
 
 
 def stack(diagrams: Iterable[Diagram] | NDArray[Any]) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
@@ -178,6 +200,7 @@ def stack(diagrams: Iterable[Diagram] | NDArray[Any]) -> tuple[NDArray[np.int32]
     for diagram in diagrams:
         if not isinstance(diagram, Diagram):
             raise TypeError(f"expected a Diagram, not {type(diagram).__name__}; knotgym.parse reads codes")
+        diagram._knot_rows("this")
     sizes = np.array([diagram.size for diagram in diagrams], np.int32)
     padded = np.full((len(sizes), 2, sizes.max(initial=0)), PADDING, np.int32)
     for rows, diagram in zip(padded, diagrams, strict=True):

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from knotgym.invariants.determinant import fingerprint_of
+from knotgym.knots.parse import read_many, read_one
 from knotgym.knots.simplify import Simplification
-from knotgym.knots.solver import check_settings, solve, solve_many
-from knotgym.knots.source import read_source, read_sources
-from knotgym.knots.table import ARC_INDICES, KNOT_NAMES
-from knotgym.knots.verdict import fingerprint_of, table_fingerprints
+from knotgym.search.solver import check_settings, solve, solve_many
+from knotgym.table.small_knots import ARC_INDICES, KNOT_NAMES, table_fingerprints
 
 
 class Identification:
@@ -27,7 +27,8 @@ class Identification:
     def __init__(self, simplification: Simplification) -> None:
         self.simplification, self.diagram = simplification, simplification.diagram
         self.certificate = simplification.certificate
-        self.is_unknot, self.name, self.mirrored = self.certificate.verdict
+        verdict = self.certificate.verdict
+        self.is_unknot, self.name, self.mirrored = verdict.is_unknot, verdict.name, verdict.mirrored
 
     @property
     def candidates(self) -> list[str]:
@@ -49,8 +50,8 @@ def identify(
 ) -> Identification:
     """Name a knot of up to 10 crossings, with a proof. The arguments are those of `simplify`."""
     settings = check_settings(seed, effort, time_limit, stabilise=True, naming=True)
-    source = read_source(code)
-    return Identification(Simplification(source, solve(source, settings)))
+    drawing = read_one(code)
+    return Identification(Simplification(drawing, solve(drawing, settings)))
 
 
 def identify_many(
@@ -63,5 +64,5 @@ def identify_many(
 ) -> list[Identification]:
     """`identify` for each code, with the same results. The arguments are those of `simplify_many`."""
     settings = check_settings(seed, effort, time_limit, stabilise=True, naming=True)
-    sources = read_sources(codes)
-    return list(map(Identification, map(Simplification, sources, solve_many(sources, settings, threads))))
+    drawings = read_many(codes)
+    return list(map(Identification, map(Simplification, drawings, solve_many(drawings, settings, threads))))

@@ -1,80 +1,55 @@
-"""Any knot code, redrawn as a grid."""
+"""Any knot code, or a list of them, redrawn as grids."""
 
-from collections.abc import Callable
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from knotgym.codes.braid import braid_to_pd
-from knotgym.codes.gauss import Layout, dt_layout, gauss_layout
-from knotgym.codes.grids import grid_to_rows
-from knotgym.codes.pd import pd_to_rows
-from knotgym.codes.text import Code, Kind, read_code
+from knotgym.codes.drawn_code import DrawnCode, draw_rows
+from knotgym.codes.text import Kind, read_code
+from knotgym.grid.validity import checked_sizes
 from knotgym.knots.diagram import Diagram
-from knotgym.knots.verdict import FULLY_AMPHICHIRAL
+from knotgym.knots.reading import read_knot
 
 
-def parse(code: Any, kind: Kind | None = None) -> Diagram:
+def parse(code: Any, kind: Kind | None = None, *, links: bool = False) -> Diagram:
     """Read a PD, DT or Gauss code, a braid word, a grid or a table name. Nothing is simplified.
 
     Args:
         code: Text in any usual spelling, nested lists, a SnapPy or Regina link, or a `Diagram`.
         kind: "pd", "dt", "gauss", "braid", "grid" or "name". A flat list of numbers needs this or a label
             such as "DT:".
+        links: Accept a PD code, a braid word or a grid of several components.
 
     Raises:
         ValueError: The code is not one knot. The message names the cause.
     """
     if isinstance(code, Diagram):
         return code
-    return redraw(read_code(code, kind))
+    return Diagram._from_valid_rows(read_knot(read_code(code, kind), links).rows)
 
 
-def redraw(code: Code) -> Diagram:
-    if code.kind == "name":
-        return Diagram.from_name(code.value)
-    return Diagram._from_valid_rows(_CONVERTERS[code.kind](code))
+def read_one(code: Any, links: bool = False) -> DrawnCode:
+    """Whatever `parse` reads, for a search. A link's `Diagram` too needs `links`."""
+    if isinstance(code, Diagram):
+        return draw_rows(code.to_array() if links else code._knot_rows("without links=True, this"))
+    return read_knot(code, links)
 
 
-def _grid_rows(code: Code) -> NDArray[np.integer]:
-    try:
-        return grid_to_rows(code.value)
-    except ValueError as error:
-        if "link" in str(error) and len(code.value) == 2 and len(code.value[0]) == 4:
-            raise ValueError(
-                f"neither a PD code nor a one-component grid gives a knot here: {error}"
-            ) from None
-        raise
-
-
-def _layout_rows(layout: Layout) -> NDArray[np.integer]:
-    """Refuse a layout unless mirroring its summands one by one can only mirror the whole knot."""
-    summands = layout.free_summands()
-    chiral = 0
-    for index, pd in enumerate(summands):
-        if not chiral and index == len(summands) - 1:
-            break  # the largest summand may be any knot
-        chiral += not _is_own_mirror_image(pd)
-        if chiral > 1:
-            raise ValueError(
-                "this code is a connected sum, and does not say which mirror image each summand is, "
-                "so it could be two different knots, like the granny and the square knot: give the PD code"
-            )
-    return pd_to_rows(layout.pd())
-
-
-def _is_own_mirror_image(pd: NDArray[np.int64]) -> bool:
-    """True only with a proof."""
-    from knotgym.knots.identify import identify  # which reads codes through this module
-
-    return identify(Diagram.from_pd(pd)).name in FULLY_AMPHICHIRAL
-
-
-_CONVERTERS: dict[Kind, Callable[[Code], NDArray[np.integer]]] = {
-    "pd": lambda code: pd_to_rows(code.value),
-    "dt": lambda code: _layout_rows(dt_layout(code.value)),
-    "gauss": lambda code: _layout_rows(gauss_layout(code.value, code.extra)),
-    "braid": lambda code: pd_to_rows(braid_to_pd(code.value, code.extra)),
-    "grid": _grid_rows,
-}
+def read_many(codes: Iterable[Any], links: bool = False) -> list[DrawnCode]:
+    if isinstance(codes, str | Diagram):
+        raise ValueError("expected a list of codes, not a single code")
+    # Arrays [2, 4] may also be PD codes, which `read_one` tells apart.
+    if isinstance(codes, np.ndarray) and codes.ndim == 3 and codes.shape[1] == 2 and codes.shape[2] != 4:
+        sizes = checked_sizes(codes, links)
+        return [
+            draw_rows(np.array(rows[:, :size], np.int32, order="C"))
+            for rows, size in zip(codes, sizes, strict=True)
+        ]
+    drawings = []
+    for index, code in enumerate(codes):
+        try:
+            drawings.append(read_one(code, links))
+        except ValueError as error:
+            raise ValueError(f"code {index}: {error}") from None
+    return drawings

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knotgym.checks import check_integer
-from knotgym.grid.jit import run_in_chunks
-from knotgym.grid.rng import spawn_seeds
+from knotgym.compiled.rng import spawn_seeds
+from knotgym.compiled.threads import run_in_chunks
 from knotgym.grid.scramble import rollouts
-from knotgym.knots.table import ARC_INDICES, KNOT_NAMES, PAPER_CLASSES, TABLE, knot_index
+from knotgym.table.small_knots import ARC_INDICES, KNOT_NAMES, PAPER_CLASSES, TABLE, knot_index
 
 MAX_SIZE = 32_000  # positions are int16
 _WORK_PER_CHUNK = 200_000  # about a millisecond of moves

@@ -3,14 +3,16 @@
 from collections.abc import Iterable
 from typing import Any
 
+from knotgym.codes.drawn_code import DrawnCode
 from knotgym.grid.crossings import count_crossings
 from knotgym.grid.moves import MIN_SIZE
-from knotgym.knots.certificate import Certificate
+from knotgym.invariants.determinant import fingerprint_of
 from knotgym.knots.diagram import Diagram
-from knotgym.knots.history import History
-from knotgym.knots.solver import Outcome, check_settings, solve, solve_many
-from knotgym.knots.source import Source, read_source, read_sources
-from knotgym.knots.verdict import UNKNOT, Verdict, fingerprint_of, table_verdict
+from knotgym.knots.parse import read_many, read_one
+from knotgym.proofs.certificate import Certificate
+from knotgym.proofs.claims import UNKNOT, Verdict, link_verdict, table_verdict
+from knotgym.proofs.history import History
+from knotgym.search.solver import Outcome, check_settings, solve, solve_many
 
 
 class Simplification:
@@ -20,28 +22,45 @@ class Simplification:
         start: The input as a grid.
         diagram: The smallest grid found.
         is_unknot: True at size 2; False where a table diagram or an invariant proves it; else None.
+        is_unlink: The same for a link, where the proof is a grid with no crossing. For a knot, `is_unknot`.
         is_minimal: Whether it is proved that this knot has no smaller grid.
         timed_out: Whether `time_limit` ended the search.
     """
 
-    __slots__ = ("_fingerprint", "certificate", "diagram", "is_minimal", "is_unknot", "start", "timed_out")
+    __slots__ = (
+        "_fingerprint",
+        "certificate",
+        "diagram",
+        "is_minimal",
+        "is_unknot",
+        "is_unlink",
+        "start",
+        "timed_out",
+    )
 
-    def __init__(self, source: Source, outcome: Outcome) -> None:
-        self.start = Diagram._from_valid_rows(source.rows)
+    def __init__(self, drawing: DrawnCode, outcome: Outcome) -> None:
+        self.start = Diagram._from_valid_rows(drawing.rows)
         self.diagram = Diagram._from_valid_rows(outcome.rows)
         self._fingerprint, self.timed_out = outcome.fingerprint, not outcome.finished
-        verdict = UNKNOT if self.diagram.size == MIN_SIZE else self._judge(source, outcome)
-        self.is_unknot = verdict.is_unknot
-        self.is_minimal = verdict.name is not None or self.diagram.size == source.floor
-        self.certificate = Certificate(source.code, self.start, outcome.runs, self.diagram, verdict)
+        size, components = self.diagram.size, self.diagram.components
+        verdict: Any
+        if components > 1:
+            verdict = link_verdict(outcome.rows)
+            self.is_unknot: bool | None = False
+            self.is_unlink, self.is_minimal = verdict.is_unlink, size == MIN_SIZE * components
+        else:
+            verdict = UNKNOT if size == MIN_SIZE else self._judge(drawing, outcome)
+            self.is_unknot = self.is_unlink = verdict.is_unknot
+            self.is_minimal = verdict.name is not None or size == drawing.floor
+        self.certificate = Certificate(drawing.code, drawing.rows, outcome.runs, outcome.rows, verdict)
 
-    def _judge(self, source: Source, outcome: Outcome) -> Verdict:
-        if outcome.knot >= 0 and (named := table_verdict(outcome.rows, outcome.knot, source.is_chiral)):
+    def _judge(self, drawing: DrawnCode, outcome: Outcome) -> Verdict:
+        if outcome.knot >= 0 and (named := table_verdict(outcome.rows, outcome.knot, drawing.is_chiral)):
             return named
-        if source.floor > MIN_SIZE:
+        if drawing.floor > MIN_SIZE:
             return Verdict(False, None, None)
         if outcome.finished and not self._fingerprint:
-            self._fingerprint = fingerprint_of(outcome.rows) or fingerprint_of(source.rows)
+            self._fingerprint = fingerprint_of(outcome.rows) or fingerprint_of(drawing.rows)
         return Verdict(False if self._fingerprint > 1 else None, None, None)
 
     @property
@@ -85,6 +104,7 @@ def simplify(
     effort: float = 1,
     time_limit: float | None = None,
     stabilise: bool = True,
+    links: bool = False,
 ) -> Simplification:
     """Search for the smallest grid of a knot. The search ends once the size is proved minimal.
 
@@ -94,12 +114,13 @@ def simplify(
         effort: How long to go on without a gain, as a multiple of the default.
         time_limit: Seconds after which to return the best diagram so far.
         stabilise: Whether the grid may grow on the way, by at most 3 over the best size so far.
+        links: Accept a link, which is otherwise refused.
 
     Raises:
         ValueError: The code is not one knot, or is over the size limit.
     """
-    settings, source = check_settings(seed, effort, time_limit, stabilise), read_source(code)
-    return Simplification(source, solve(source, settings))
+    settings, drawing = check_settings(seed, effort, time_limit, stabilise), read_one(code, links)
+    return Simplification(drawing, solve(drawing, settings))
 
 
 def simplify_many(
@@ -109,11 +130,12 @@ def simplify_many(
     effort: float = 1,
     time_limit: float | None = None,
     stabilise: bool = True,
+    links: bool = False,
     threads: int | None = None,
 ) -> list[Simplification]:
     """`simplify` for each code, with the same results, on all cores unless `threads` says otherwise.
 
     `codes` may be the array that `knotgym.sample` returns. `time_limit` applies to each code.
     """
-    settings, sources = check_settings(seed, effort, time_limit, stabilise), read_sources(codes)
-    return list(map(Simplification, sources, solve_many(sources, settings, threads)))
+    settings, drawings = check_settings(seed, effort, time_limit, stabilise), read_many(codes, links)
+    return list(map(Simplification, drawings, solve_many(drawings, settings, threads)))

@@ -9,7 +9,7 @@ Tables of subwords are indexed [length, start].
 import numpy as np
 from numpy.typing import NDArray
 
-from knotgym.grid.jit import jit, jit_inline
+from knotgym.compiled.jit import jit, jit_inline
 from knotgym.words.patterns import Letters
 
 EMPTY = 0  # the number of ε

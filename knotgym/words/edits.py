@@ -6,8 +6,8 @@ A choice is a letter's number in the pattern, except that the last one is a lett
 import numpy as np
 from numpy.typing import NDArray
 
-from knotgym.grid.jit import jit, jit_inline
-from knotgym.grid.rng import next_below
+from knotgym.compiled.jit import jit, jit_inline
+from knotgym.compiled.rng import next_below
 from knotgym.words.patterns import Letters, write_pattern
 
 

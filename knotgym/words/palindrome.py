@@ -5,8 +5,8 @@ import string
 import numpy as np
 from numpy.typing import NDArray
 
-from knotgym.grid.jit import jit
-from knotgym.grid.rng import draw_seeds, next_below
+from knotgym.compiled.jit import jit
+from knotgym.compiled.rng import draw_seeds, next_below
 from knotgym.words.patterns import Letters
 from knotgym.words.task import Seeds, Task
 

@@ -7,8 +7,8 @@ import string
 import numpy as np
 from numpy.typing import NDArray
 
-from knotgym.grid.jit import jit
-from knotgym.grid.rng import next_below, next_bits
+from knotgym.compiled.jit import jit
+from knotgym.compiled.rng import next_below, next_bits
 from knotgym.words.edits import unused_letter
 from knotgym.words.patterns import Letters, Word, pattern
 from knotgym.words.task import Seeds, Task

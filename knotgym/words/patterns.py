@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from knotgym.grid.jit import jit, jit_inline
+from knotgym.compiled.jit import jit, jit_inline
 
 Word: TypeAlias = Sequence[Hashable] | NDArray[Any]
 # [words, length], as places in an alphabet or as patterns. PADDING follows a shorter word.

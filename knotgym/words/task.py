@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from knotgym.checks import check_integer
-from knotgym.grid.jit import jit
-from knotgym.grid.rng import next_below
+from knotgym.compiled.jit import jit
+from knotgym.compiled.rng import next_below
 from knotgym.words.edits import legal_edits
 from knotgym.words.patterns import Letters, patterns_of
 

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 import knotgym
 from knotgym import Diagram, parse
 from knotgym.codes.gauss import dt_layout, gauss_layout
-from knotgym.knots.verdict import FULLY_AMPHICHIRAL
+from knotgym.table.small_knots import FULLY_AMPHICHIRAL
 
 
 @pytest.fixture(scope="module")

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from oracles import diagrams, jones
 
 from knotgym import Diagram, Move
+from knotgym.compiled.rng import spawn_seeds
 from knotgym.envs.generators import DiagramPool, ScrambledKnots
 from knotgym.envs.wrappers import MaskInObservation, MatrixObservation, VectorMatrixObservation
-from knotgym.grid.rng import spawn_seeds
 
 UNKNOT, TREFOIL = Diagram.from_name("0_1"), Diagram.from_name("3_1")
 KINKED = UNKNOT.apply(Move("stabilise_x_nw", 0))

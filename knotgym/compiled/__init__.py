@@ -1,0 +1,1 @@
+"""What knots and words both stand on: the compiler, random streams and threads."""

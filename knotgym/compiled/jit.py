@@ -1,0 +1,35 @@
+"""The one way in which this project compiles a function. `NUMBA_DISABLE_JIT=1` leaves it as Python."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.extending import is_jitted
+
+from knotgym.compiled.numba_internals import NO_REFERENCE_COUNTING, keep_on_disk, share_specialisations
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def jit(function: Function, **options: Any) -> Function:
+    """Compile `function` on first use, release the GIL while it runs, and cache it on disk."""
+    kernel = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
+    if is_jitted(kernel):
+        share_specialisations(kernel)
+        keep_on_disk(kernel)
+    return cast(Function, kernel)
+
+
+def jit_inline(function: Function) -> Function:
+    """`jit` for small functions of inner loops, where a call would cost more than the work."""
+    return jit(function, forceinline=True)
+
+
+def jit_step(function: Function) -> Function:
+    """`jit` for a named step with one caller. It is compiled as part of that caller, which is quicker."""
+    return jit(function, inline="always")
+
+
+def jit_without_allocation(function: Function) -> Function:
+    """`jit` with no reference counting, for functions whose work costs less than that would."""
+    return jit(function, **NO_REFERENCE_COUNTING)

@@ -1,0 +1,1 @@
+"""Knot invariants of grids, on arrays."""

@@ -1,0 +1,34 @@
+"""Users' codes, drawn, and refused if they could be more than one knot."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from knotgym.codes.drawn_code import DrawnCode, draw_code, draw_pd
+from knotgym.proofs.claims import table_verdict
+from knotgym.search.solver import check_settings, solve
+from knotgym.table.small_knots import FULLY_AMPHICHIRAL
+
+
+def read_knot(code: Any, links: bool = False) -> DrawnCode:
+    """`draw_code`, provided that mirroring the summands one by one can only mirror the whole knot."""
+    drawn = draw_code(code, links)
+    chiral = 0
+    for index, pd in enumerate(drawn.free_summands):
+        if not chiral and index == len(drawn.free_summands) - 1:
+            break  # the largest summand may be any knot
+        chiral += not _is_own_mirror_image(pd)
+        if chiral > 1:
+            raise ValueError(
+                "this code is a connected sum, and does not say which mirror image each summand is, "
+                "so it could be two different knots, like the granny and the square knot: give the PD code"
+            )
+    return drawn
+
+
+def _is_own_mirror_image(pd: NDArray[np.int64]) -> bool:
+    """True only with a proof."""
+    outcome = solve(draw_pd(pd), check_settings(0, 1, None, stabilise=True, naming=True))
+    verdict = table_verdict(outcome.rows, outcome.knot, True) if outcome.knot >= 0 else None
+    return verdict is not None and verdict.name in FULLY_AMPHICHIRAL

@@ -1,0 +1,1 @@
+"""Certificates, their claims and the checker, which never searches."""

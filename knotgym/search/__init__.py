@@ -1,0 +1,1 @@
+"""Searches on arrays. What they find counts only once `knotgym.proofs` can replay it."""

@@ -1,0 +1,108 @@
+import hashlib
+import itertools
+
+import gymnasium as gym
+import numpy as np
+import pytest
+import regina
+
+from agents.episodes import play, solve_rate
+from agents.interface import moves_of
+from agents.mine_tiers import RECIPES, Recipe, mine_tier
+from agents.scripted import GreedyAgent
+from knotgym import Diagram
+from knotgym.envs.tiers import SPLITS, TIERS, load_pool, tier_id
+from knotgym.grid.features import BY_BLOCKERS
+from knotgym.search.mining import canonical_key
+
+# A versioned id's diagrams never change.
+DIGESTS = {"easy": "fecd64893763", "medium": "59b634f5aa66", "hard": "4ea8b8f83370"}
+
+
+def diagrams_of(pool):
+    return [Diagram.from_array(rows) for rows in pool.diagrams]
+
+
+def images(diagram):
+    """Every symmetry and translation, on the matrix of markers."""
+    matrix = np.zeros((diagram.size, diagram.size), int)
+    matrix[range(diagram.size), diagram.x], matrix[range(diagram.size), diagram.o] = 1, -1
+    for base, turns, sign in itertools.product((matrix, matrix.T), range(4), (1, -1)):
+        for shift in itertools.product(range(diagram.size), repeat=2):
+            image = np.roll(sign * np.rot90(base, turns), shift, (0, 1))
+            yield Diagram(image.argmax(1), image.argmin(1))
+
+
+def test_the_key_is_shared_by_exactly_the_images():
+    first = diagrams_of(load_pool("easy"))[0]
+    same = set(images(first))
+    assert {canonical_key(image.to_array()) for image in same} == {canonical_key(first.to_array())}
+    for move in first.legal_moves("no_stabilisation"):
+        after = first.apply(move)
+        assert (canonical_key(after.to_array()) == canonical_key(first.to_array())) == (after in same)
+
+
+@pytest.mark.parametrize("tier", TIERS)
+def test_pools_are_fixed_and_disjoint(tier):
+    training, evaluation = (load_pool(tier, split) for split in SPLITS)
+    recipe = RECIPES[tier]
+    assert (len(training.sizes), len(evaluation.sizes)) == (recipe.training_count, 1000)
+    assert set(evaluation.sizes) == set(training.sizes) == set(range(recipe.smallest, recipe.largest + 1))
+    diagrams, sizes = (np.concatenate(pair) for pair in zip(training[:2], evaluation[:2], strict=True))
+    assert len(
+        {canonical_key(rows[:, :size].copy()) for rows, size in zip(diagrams, sizes, strict=True)}
+    ) == len(sizes)
+    assert hashlib.sha256(diagrams.astype(np.int8).tobytes()).hexdigest()[:12] == DIGESTS[tier]
+
+
+@pytest.mark.parametrize(("tier", "split"), list(itertools.product(TIERS, SPLITS)))
+def test_every_known_solution_unties_its_diagram_in_time(tier, split):
+    pool = load_pool(tier, split)
+    lengths = np.array([len(solution) for solution in pool.solutions])
+    actions = np.zeros((lengths.max(), len(lengths)), np.int64)
+    for env, solution in enumerate(pool.solutions):
+        actions[: len(solution), env] = solution
+    envs = gym.make_vec(tier_id(tier), len(lengths))
+    envs.reset(options={"diagram": diagrams_of(pool)})
+    assert len(actions) <= 1000
+    for step, row in enumerate(actions, 1):
+        _, _, solved, _, info = envs.step(row)
+        assert solved[lengths == step].all() and not info["illegal_action"][lengths >= step].any()
+
+
+def test_regina_agrees_that_hard_diagrams_are_unknots():
+    for diagram in diagrams_of(load_pool("hard"))[:5]:
+        link = regina.Link.fromPD(diagram.to_pd())
+        link.simplify()
+        assert link.size() == 0 or link.complement().isSolidTorus()
+
+
+def test_greedy_solves_under_half_of_the_hard_tier():
+    assert solve_rate(play(GreedyAgent(0), load_pool("hard").diagrams[:100], tier_id("hard"))) < 0.3
+
+
+@pytest.mark.parametrize("split", SPLITS)
+def test_episodes_start_from_images_of_their_own_split(split):
+    keys = {canonical_key(diagram.to_array()) for diagram in diagrams_of(load_pool("medium", split))}
+    envs = gym.make_vec("UnknotMedium-v0", 64, **({} if split == "training" else {"split": split}))
+    _, info = envs.reset(seed=0)
+    assert {canonical_key(diagram.to_array()) for diagram in envs.diagrams} <= keys
+    assert len(set(envs.diagrams) - set(diagrams_of(load_pool("medium", split)))) > 60
+    assert not info["action_mask"][:, 4:].reshape(64, -1, 12)[:, :, 2:].any()
+
+
+def test_an_unknown_split_is_named():
+    with pytest.raises(ValueError, match="split must be one of training, evaluation"):
+        gym.make("UnknotEasy-v0", split="test")
+
+
+def test_mining_rebuilds_the_shipped_diagrams(tmp_path):
+    mine_tier("easy", RECIPES["easy"]._replace(training_count=1, evaluation_count=20), tmp_path)
+    assert diagrams_of(load_pool("easy", "evaluation", tmp_path)) == diagrams_of(load_pool("easy"))[:20]
+
+
+def test_mined_unknots_have_no_open_goal(tmp_path):
+    mine_tier("medium", Recipe(14, 16, True, training_count=1, evaluation_count=20, roots=2), tmp_path)
+    for pool in (load_pool("medium", "evaluation", tmp_path), load_pool("medium"), load_pool("hard")):
+        features = moves_of(pool.diagrams.reshape(len(pool.sizes), -1)).diagram_features
+        assert not features[:, BY_BLOCKERS].any()
