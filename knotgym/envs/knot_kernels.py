@@ -4,7 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knotgym.compiled.jit import jit, jit_inline, jit_without_allocation
-from knotgym.grid.actions import apply_action, fill_mask, is_legal
+from knotgym.grid.actions import allows_isotopy, fill_mask, make_isotopy
+from knotgym.grid.kinds import kind_and_line
 from knotgym.grid.moves import Grid, Rows, load, store
 
 Integers = NDArray[np.int32]
@@ -30,8 +31,9 @@ def _play(
     """Return the new size, the reward, and whether the action was refused."""
     if size <= target:
         return size, weights[PER_SUCCESS], False
-    legal = is_legal(grid, size, action, allowed)
-    new_size = apply_action(grid, size, action) if legal else size
+    kind, line = kind_and_line(action)
+    legal = allows_isotopy(grid, size, kind, line, allowed)
+    new_size = make_isotopy(grid, size, kind, line) if legal else size
     reward = weights[PER_STEP] + weights[PER_LINE_REMOVED] * (size - new_size)
     return new_size, reward + weights[PER_SUCCESS] * (new_size <= target), not legal
 

@@ -69,8 +69,11 @@ def _may_remove(grid: Grid, size: int, axis: int, line: int, allowed: int) -> bo
     return corners == _ALL_CORNERS or _has(corners, corner_undone(grid, size, axis, line))
 
 
-@jit_inline
-def _allows_isotopy(grid: Grid, size: int, kind: int, line: int, allowed: int) -> bool:
+@jit_without_allocation
+def allows_isotopy(grid: Grid, size: int, kind: int, line: int, allowed: int) -> bool:
+    """Whether a move is one of Dynnikov's, and legal. A stabilisation is only while the grid has room."""
+    if kind >= CROSS or line >= size:
+        return False
     if kind >= TRANSLATE:
         return _has(allowed, kind)
     if not _fits_line(grid, size, kind, line, following(line, size), allowed):
@@ -79,8 +82,8 @@ def _allows_isotopy(grid: Grid, size: int, kind: int, line: int, allowed: int) -
 
 
 @jit_without_allocation
-def _allows_surgery(grid: Grid, size: int, kind: int, line: int, allowed: int) -> bool:
-    if not _has(allowed, kind):
+def allows_surgery(grid: Grid, size: int, kind: int, line: int, allowed: int) -> bool:
+    if kind < CROSS or line >= size or not _has(allowed, kind):
         return False
     if kind == DEATH:
         return can_die(grid, size, line)
@@ -93,35 +96,43 @@ def _allows_surgery(grid: Grid, size: int, kind: int, line: int, allowed: int) -
 
 
 @jit_without_allocation
-def is_legal(grid: Grid, size: int, action: int, allowed: int) -> bool:
-    """Safe for any integer. A stabilisation is legal only while the grid has room."""
-    kind, line = kind_and_line(action)
-    if line >= size:
-        return False
-    if kind < CROSS:
-        return _allows_isotopy(grid, size, kind, line, allowed)
-    return _allows_surgery(grid, size, kind, line, allowed)
-
-
-@jit_without_allocation
-def apply_action(grid: Grid, size: int, action: int) -> int:
-    """Make a legal move and return the new size."""
-    kind, line = kind_and_line(action)
+def make_isotopy(grid: Grid, size: int, kind: int, line: int) -> int:
+    """Make a legal move of Dynnikov's, and return the new size."""
     if kind < DESTABILISE:
         exchange(grid, kind - EXCHANGE, line, following(line, size))
     elif kind < STABILISE:
         destabilise(grid, size, kind - DESTABILISE, line)
     elif kind < TRANSLATE:
         stabilise(grid, size, line, kind - STABILISE)
-    elif kind < CROSS:
+    else:
         translate(grid, size, (kind - TRANSLATE) // 2, 1 if (kind - TRANSLATE) % 2 else -1)
-    elif kind < SADDLE:
+    return size + GROWTH[kind]
+
+
+@jit_without_allocation
+def make_surgery(grid: Grid, size: int, kind: int, line: int) -> int:
+    """Make a legal surgery, and return the new size."""
+    if kind < SADDLE:
         exchange(grid, kind - CROSS, line, following(line, size))
     elif kind < DEATH:
         saddle(grid, kind - SADDLE, line, following(line, size))
     else:
         die(grid, size, line)
     return size + GROWTH[kind]
+
+
+@jit_without_allocation
+def is_legal(grid: Grid, size: int, action: int, allowed: int) -> bool:
+    """Safe for any integer."""
+    kind, line = kind_and_line(action)
+    return allows_isotopy(grid, size, kind, line, allowed) or allows_surgery(grid, size, kind, line, allowed)
+
+
+@jit_without_allocation
+def apply_action(grid: Grid, size: int, action: int) -> int:
+    """Make any legal move, and return the new size."""
+    kind, line = kind_and_line(action)
+    return make_isotopy(grid, size, kind, line) if kind < CROSS else make_surgery(grid, size, kind, line)
 
 
 @jit_inline

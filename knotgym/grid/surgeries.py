@@ -55,6 +55,11 @@ def die(grid: Grid, size: int, row: int) -> None:
     """Cap off that split unknot with a disk."""
     x, o = ends(grid, ROWS, row)
     other_row = grid[COLUMNS, O, x]
-    for axis, first, second in (ROWS, row, int(other_row)), (COLUMNS, int(x), int(o)):
-        remove_line(grid, size, axis, max(first, second))
-        remove_line(grid, size, axis, min(first, second))
+    _remove_both(grid, size, ROWS, row, other_row)
+    _remove_both(grid, size, COLUMNS, x, o)
+
+
+@jit_without_allocation
+def _remove_both(grid: Grid, size: int, axis: int, line: int, other: int) -> None:
+    remove_line(grid, size, axis, max(line, other))
+    remove_line(grid, size, axis, min(line, other))
