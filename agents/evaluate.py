@@ -13,14 +13,14 @@ from tqdm import tqdm
 from agents.episodes import MAX_MOVES, Episode, play
 from agents.interface import Predictor
 from agents.lookup import BUILT_IN, find_agent
-from classifiers.command import learning_command
-from classifiers.runs import new_run_folder
 from knotgym.checks import check_integer
 from knotgym.envs.tiers import TIERS, load_pool, tier_id
 from knotgym.files.code_files import read_codes
 from knotgym.knots.diagram import Diagram
 from knotgym.knots.parse import parse
 from knotgym.knots.simplify import simplify
+from knotgym.learning.command import learning_command
+from knotgym.learning.runs import new_run_folder
 
 ROOM = 8  # lines to spare, for agents that stabilise
 _LINES_PER_BATCH = 40_000

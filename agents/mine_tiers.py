@@ -13,13 +13,13 @@ from tqdm import tqdm
 from agents.episodes import play
 from agents.interface import Actions
 from agents.scripted import RuleAgent
-from classifiers.runs import new_run_folder
 from knotgym.envs.tiers import POOL_KIND, POOL_VERSION, SPLITS, TIERS
 from knotgym.files.formats import format_header
 from knotgym.files.output import atomic_write
 from knotgym.grid.moves import MIN_SIZE, ROWS
 from knotgym.knots.diagram import Diagram, stack
 from knotgym.knots.sample import sample
+from knotgym.learning.runs import new_run_folder
 from knotgym.search.mining import breed, canonical_key
 
 

@@ -1,6 +1,5 @@
 """The training run behind `python -m agents.train`."""
 
-import dataclasses
 import time
 from pathlib import Path
 from typing import Any
@@ -17,12 +16,11 @@ from tqdm import tqdm
 from agents.interface import moves_of
 from agents.network import MODEL, LinePolicy
 from agents.scripted import RuleAgent
-from agents.settings import CHANGEABLE, Settings
+from agents.settings import Settings
 from agents.vec_env import NativeVecEnv
-from classifiers.runs import new_run_folder
-from classifiers.weights import CHECKPOINT_FILE, WEIGHTS_FILE, load_checkpoint, save_checkpoint, save_weights
 from knotgym.envs.tiers import TierStarts, tier_id
-from knotgym.files.output import remove_partial_files
+from knotgym.learning.resuming import check_finite, open_run_folder, resumed_state, save_run
+from knotgym.learning.weights import Config
 
 ROLLOUT = 32  # moves of each env between updates
 # The weight of imitation in the loss falls from the first to the second over this many moves.
@@ -45,15 +43,6 @@ class _Apprentice(LinePolicy):
         log_probs = self._logits(moves, scores, action_masks).log_softmax(1)
         taught = self._logits(moves, torch.as_tensor(self.teacher.score(moves)), action_masks).softmax(1)
         return values, log_probs.gather(1, actions[:, None])[:, 0], (taught * log_probs).sum(1)
-
-
-def _settings_of(state: dict[str, Any]) -> Settings:
-    stored = state["settings"]
-    return Settings(**stored | {"tiers": tuple(stored["tiers"])})
-
-
-def stored_settings(run: Path) -> Settings:
-    return _settings_of(load_checkpoint(run, MODEL))
 
 
 def new_model(settings: Settings) -> MaskablePPO:
@@ -84,45 +73,30 @@ def new_model(settings: Settings) -> MaskablePPO:
     return model
 
 
-def _restore(model: MaskablePPO, settings: Settings, run: Path) -> float:
-    """Load a checkpoint, and return the processor minutes that it took."""
-    state = load_checkpoint(run, MODEL)
-    for name, value in dataclasses.asdict(_settings_of(state)).items():
-        if name not in (*CHANGEABLE, "out", "resume") and value != getattr(settings, name):
-            raise ValueError(
-                f"this run has {name} {value}, and cannot be resumed with {getattr(settings, name)}"
-            )
+def _restore(model: MaskablePPO, settings: Settings, state: Config) -> None:
     model.policy.network.load_state_dict(state["network"])  # type: ignore[union-attr]
     model.policy.optimizer.load_state_dict(state["optimizer"])
     model.num_timesteps = state["steps"]
     # New episodes, rather than those with which the run began.
     model.set_random_seed(int(np.random.default_rng([settings.seed, model.num_timesteps]).integers(2**31)))
-    return state["cpu_minutes"]
 
 
 def _save(model: MaskablePPO, settings: Settings, folder: Path, cpu_minutes: float) -> None:
     network: Any = model.policy.network
-    if not all(weights.isfinite().all() for weights in network.parameters()):
-        raise ValueError(
-            f"training diverged before step {model.num_timesteps:,}: try a lower --learning-rate"
-        )
+    check_finite(network.parameters(), model.num_timesteps)
     record = {"settings": settings.to_config(), "steps": model.num_timesteps, "cpu_minutes": cpu_minutes}
-    # The checkpoint comes last: whenever the run is killed, the weights are at least as new.
-    save_weights(folder / WEIGHTS_FILE, MODEL, {"width": settings.width, **record}, network.state_dict())
     state = {"network": network.state_dict(), "optimizer": model.policy.optimizer.state_dict()}
-    save_checkpoint(folder / CHECKPOINT_FILE, MODEL, record | state)
+    save_run(folder, MODEL, network, {"width": settings.width, **record}, record | state)
 
 
 def train(settings: Settings) -> Path:
     """Train until `settings.steps` moves have been played, and return the run folder."""
-    started, model, earlier = time.process_time(), new_model(settings), 0.0
-    if resumed := settings.resume:
-        earlier = _restore(model, settings, resumed)
-        folder = resumed if resumed.is_dir() else resumed.parent
-        remove_partial_files(folder)
+    started, model, state = time.process_time(), new_model(settings), resumed_state(MODEL, settings)
+    folder, earlier = open_run_folder("agent", settings), state["cpu_minutes"] if state else 0.0
+    if state:
+        _restore(model, settings, state)
     else:
-        folder = new_run_folder("agent", settings.out)
-        _save(model, settings, folder, 0.0)
+        _save(model, settings, folder, earlier)
     model.set_logger(configure(str(folder), ["tensorboard"]))
     print(f"Training into {folder}")
     saved = model.num_timesteps

@@ -9,7 +9,7 @@ require_learn_extra()
 import torch  # noqa: E402
 
 from agents.network import MODEL, MoveScorer, NetworkAgent  # noqa: E402
-from classifiers.weights import load_weights  # noqa: E402
+from knotgym.learning.weights import load_weights  # noqa: E402
 
 SHIPPED = {"unknotter": Path(__file__).parent / "data" / "unknotter.safetensors"}
 

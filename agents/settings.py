@@ -1,20 +1,18 @@
 """The settings of a training run. Importing this needs no torch."""
 
-import dataclasses
-import math
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from knotgym.checks import check_integer
+from knotgym.learning.settings import RunSettings, check_positive
 
-# A resumed run may change these, and nothing else.
-CHANGEABLE = ("steps", "checkpoint_every")
 MAX_WIDTH = 4096
 
 
-@dataclass(frozen=True)
-class Settings:
+@dataclass(frozen=True, kw_only=True)
+class Settings(RunSettings):
+    CHANGEABLE = ("steps", "checkpoint_every")
+
     tiers: tuple[Literal["easy", "medium", "hard"], ...] = ("medium",)
     """Whose training pools the episodes start from."""
     steps: int = 800_000
@@ -31,12 +29,9 @@ class Settings:
     """Moves between writes of the weights and a checkpoint."""
     seed: int = 0
     """Fixes the starting weights and the episodes."""
-    out: Path | None = None
-    """A new or empty folder for the run. By default, the first free runs/agent-N."""
-    resume: Path | None = None
-    """A run folder to continue, with the settings that it had. A larger --steps extends it."""
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         for name, largest in (
             ("steps", 10**12),
             ("checkpoint_every", 10**12),
@@ -46,14 +41,6 @@ class Settings:
             check_integer(name, getattr(self, name), 1, largest)
         check_integer("batch_size", self.batch_size, 2, 2**24)
         check_integer("seed", self.seed, 0, 2**32 - 1)
-        if not 0 < self.learning_rate < math.inf:
-            raise ValueError(f"learning_rate must be a positive number, not {self.learning_rate}")
+        check_positive("learning_rate", self.learning_rate)
         if not self.tiers:
             raise ValueError("name at least one tier")
-        if self.out and self.resume:
-            raise ValueError("a resumed run stays in its own folder: leave out --out")
-
-    def to_config(self) -> dict[str, Any]:
-        """As stored in weights and checkpoints: without paths."""
-        values = dataclasses.asdict(self) | {"tiers": list(self.tiers)}
-        return {name: value for name, value in values.items() if name not in ("out", "resume")}

@@ -5,16 +5,20 @@ from collections.abc import Sequence
 import tyro
 
 from agents.settings import Settings
-from classifiers.command import learning_command
+from knotgym.learning.command import learning_command
 
 
 def main(args: Sequence[str] | None = None) -> None:
     with learning_command():
         settings = tyro.cli(Settings, args=args, description=__doc__)
-        from agents.ppo import stored_settings, train
+        from agents.network import MODEL
+        from agents.ppo import train
+        from knotgym.learning.resuming import stored_settings
 
         if settings.resume:
-            settings = tyro.cli(Settings, args=args, default=stored_settings(settings.resume))
+            settings = tyro.cli(
+                Settings, args=args, default=stored_settings(settings.resume, MODEL, Settings())
+            )
         train(settings)
 
 

@@ -9,9 +9,9 @@ from typing import Literal
 import tyro
 
 import classifiers
-from classifiers.command import learning_command
-from classifiers.runs import new_run_folder
 from knotgym.checks import check_integer
+from knotgym.learning.command import learning_command
+from knotgym.learning.runs import new_run_folder
 
 
 def evaluate(

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from torch.utils.tensorboard import SummaryWriter
 
 from knotgym.files.formats import check_format, format_header
-from knotgym.files.output import atomic_write, remove_partial_files
+from knotgym.files.output import atomic_write
 
 METRICS_FILE, METRICS_VERSION = "metrics.json", 1
 
@@ -20,7 +20,6 @@ class Record:
 
     def __init__(self, folder: Path, history: list[Metrics]) -> None:
         self.folder, self.history = folder, history
-        remove_partial_files(folder)
         self.board = SummaryWriter(
             folder / "tensorboard", purge_step=history[-1]["step"] + 1 if history else 0
         )

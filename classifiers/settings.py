@@ -1,20 +1,16 @@
 """The settings that every trainer takes. Importing this needs no torch."""
 
-import dataclasses
-import math
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from knotgym.checks import check_integer
-
-# These say where and for how long a run trains. A resumed run may change them, and nothing else.
-PLACES = ("out", "resume")
-CHANGEABLE = ("steps", "minutes", "validate_every", "device", "precision", "compile")
+from knotgym.learning.settings import RunSettings, check_positive
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings:
+class Settings(RunSettings):
+    CHANGEABLE = ("steps", "minutes", "validate_every", "device", "precision", "compile")
+
     steps: int
     """Gradient steps. The schedule ends after these or after --minutes, whichever comes first."""
     minutes: float | None = None
@@ -33,22 +29,12 @@ class Settings:
     """By default, mixed on a GPU and float32 on a CPU."""
     compile: bool = False
     """Run the model through torch.compile."""
-    out: Path | None = None
-    """A new or empty folder for the run. By default, the first free runs/MODEL-N."""
-    resume: Path | None = None
-    """A run folder to continue, with the settings that it had."""
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         for name in ("steps", "batch_size", "validate_every"):
             check_integer(name, getattr(self, name), 1, 10**12)
         check_integer("seed", self.seed, 0, 2**64 - 1)
-        for name in ("minutes", "learning_rate"):
-            if (value := getattr(self, name)) is not None and not 0 < value < math.inf:
-                raise ValueError(f"{name} must be a positive number, not {value}")
-        if self.out and self.resume:
-            raise ValueError("a resumed run stays in its own folder: leave out --out")
-
-    def to_config(self) -> dict[str, Any]:
-        """The settings as stored in weights and checkpoints: without paths, and with lists for tuples."""
-        values = {name: value for name, value in dataclasses.asdict(self).items() if name not in PLACES}
-        return {name: list(value) if isinstance(value, tuple) else value for name, value in values.items()}
+        check_positive("learning_rate", self.learning_rate)
+        if self.minutes is not None:
+            check_positive("minutes", self.minutes)

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from classifiers.command import learning_command, parse_settings
 from classifiers.knots.settings import BiLSTMSettings
+from classifiers.presets import parse_settings
+from knotgym.learning.command import learning_command
 
 PRESETS = {
     "laptop": BiLSTMSettings(

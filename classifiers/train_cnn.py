@@ -3,8 +3,9 @@
 import os
 from collections.abc import Sequence
 
-from classifiers.command import learning_command, parse_settings
+from classifiers.presets import parse_settings
 from classifiers.words.settings import MODEL, PRESETS
+from knotgym.learning.command import learning_command
 
 
 def main(args: Sequence[str] | None = None) -> None:

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from classifiers.command import learning_command, parse_settings
 from classifiers.knots.settings import TransformerSettings
+from classifiers.presets import parse_settings
+from knotgym.learning.command import learning_command
 
 _SHIPPED = TransformerSettings(
     trees=12,

@@ -13,9 +13,8 @@ from tqdm import tqdm
 
 from classifiers.job import Draw, Job
 from classifiers.record import Metrics, Record
-from classifiers.runs import new_run_folder
-from classifiers.settings import CHANGEABLE
-from classifiers.weights import CHECKPOINT_FILE, WEIGHTS_FILE, load_checkpoint, save_checkpoint, save_weights
+from knotgym.learning.resuming import check_finite, open_run_folder, resumed_state, save_run
+from knotgym.learning.weights import CHECKPOINT_FILE, save_checkpoint
 
 
 def train(job: Job[Any]) -> Path:
@@ -54,23 +53,20 @@ class _Trainer:
         self.model, *self.optimizers = self.fabric.setup(compiled, *optimizers)
         self.step, self.minutes, self.cpu_minutes = 0, 0.0, 0.0
         self.history: list[Metrics] = []
-        if self.settings.resume:
-            self._restore(load_checkpoint(self.settings.resume, job.name))
+        if state := resumed_state(job.name, self.settings):
+            self._restore(state)
 
     def run(self) -> Path:
-        leads, resumed = self.fabric.is_global_zero, self.settings.resume
-        if resumed:
-            self.folder = resumed if resumed.is_dir() else resumed.parent
-        else:
-            folder = new_run_folder(self.job.name, self.settings.out) if leads else None
-            self.folder = Path(self.fabric.broadcast(str(folder)))
+        leads = self.fabric.is_global_zero
+        folder = open_run_folder(self.job.name, self.settings) if leads else None
+        self.folder = Path(self.fabric.broadcast(str(folder)))
         if not leads:
             while self._progress() < 1:
                 self._train_until_validation(tqdm(disable=True))
             return self.folder
         if self._progress() < 1:
             print(f"Training on {self.fabric.device.type}, into {self.folder}")
-            self._save_checkpoint()
+            save_checkpoint(self.folder / CHECKPOINT_FILE, self.job.name, self._state())
         else:
             print("This run has finished, so nothing is trained.")
         layout = "{percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
@@ -78,10 +74,7 @@ class _Trainer:
         with bar, closing(Record(self.folder, self.history)) as record:
             while self._progress() < 1:
                 record.add(self._validate(self._train_until_validation(bar)))
-                # The checkpoint comes last: whenever the run is killed, the other files are at least as new.
-                weights = self.module.state_dict()
-                save_weights(self.folder / WEIGHTS_FILE, self.job.name, self.job.config(), weights)
-                self._save_checkpoint()
+                save_run(self.folder, self.job.name, self.module, self.job.config(), self._state())
                 bar.set_postfix_str(f"step {self.step:,}, accuracy {self.history[-1]['accuracy']:.1%}")
         limit = "steps" if self.step >= self.settings.steps else "minutes"
         print(f"Stopped at --{limit} {getattr(self.settings, limit)}: raise that to train for longer.")
@@ -115,8 +108,7 @@ class _Trainer:
                 if self.step % self.settings.validate_every == 0 or self._progress() == 1:
                     break
         self.cpu_minutes += (time.process_time() - cpu_started) / 60
-        if not all(values.isfinite().all() for values in (total_loss, *self.module.parameters())):
-            raise ValueError(f"training diverged before step {self.step:,}: try a lower --learning-rate")
+        check_finite([total_loss, *self.module.parameters()], self.step)
         return total_loss.item() / (self.step - first_step)
 
     def _take_step(self, batch: Any) -> torch.Tensor:
@@ -140,19 +132,15 @@ class _Trainer:
         clocks = {"step": self.step, "minutes": self.minutes, "cpu_minutes": self.cpu_minutes}
         return {**clocks, "training_loss": loss, **{name: float(value) for name, value in figures.items()}}
 
-    def _save_checkpoint(self) -> None:
-        state = {
+    def _state(self) -> dict[str, Any]:
+        return {
             "settings": self.settings.to_config(),
             "history": self.history,
             "model": self.module.state_dict(),
             "optimizers": [optimizer.state_dict() for optimizer in self.optimizers],
         }
-        save_checkpoint(self.folder / CHECKPOINT_FILE, self.job.name, state)
 
     def _restore(self, state: dict[str, Any]) -> None:
-        for name, value in self.settings.to_config().items():
-            if name not in CHANGEABLE and value != (stored := state["settings"].get(name, value)):
-                raise ValueError(f"this run has {name} {stored}, and cannot be resumed with {value}")
         self.module.load_state_dict(state["model"])
         for optimizer, optimizer_state in zip(self.optimizers, state["optimizers"], strict=True):
             optimizer.load_state_dict(optimizer_state)

@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 from classifiers.knots.models import BUILDERS, call_in_chunks
 from classifiers.knots.settings import LARGEST_SIZE
 from classifiers.knots.views import advance
-from classifiers.weights import load_weights
 from knotgym.checks import check_integer
 from knotgym.compiled.rng import as_stream, draw_seeds
 from knotgym.knots.diagram import Diagram, stack
+from knotgym.learning.weights import load_weights
 from knotgym.table.small_knots import KNOT_NAMES, PAPER_CLASSES
 
 Diagrams = Iterable[Diagram] | NDArray[np.integer]

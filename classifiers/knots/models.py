@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from classifiers.knots.bilstm import BiLSTM
 from classifiers.knots.settings import dimension
 from classifiers.knots.transformer import Transformer
-from classifiers.weights import Config
+from knotgym.learning.weights import Config
 
 BUILDERS: dict[str, Callable[[Config], nn.Module]] = {
     "bilstm": lambda config: BiLSTM(dimension(config, "width"), config["dual"]),

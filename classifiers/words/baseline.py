@@ -8,10 +8,10 @@ import torch
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
-from classifiers.weights import WEIGHTS_FILE, save_weights
 from classifiers.words.data import Split, WordData
 from classifiers.words.model import Architecture, WordClassifier
 from classifiers.words.settings import MODEL
+from knotgym.learning.weights import WEIGHTS_FILE, save_weights
 
 _INVERSE_PENALTIES = (0.1, 1.0, 100.0)
 

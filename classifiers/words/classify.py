@@ -9,8 +9,8 @@ from pathlib import Path
 
 import tyro
 
-from classifiers.command import learning_command
 from classifiers.words.csv_file import read_words
+from knotgym.learning.command import learning_command
 
 
 @dataclass(frozen=True)

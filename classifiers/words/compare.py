@@ -12,9 +12,10 @@ from typing import get_args
 
 from tyro.conf import Suppress
 
-from classifiers.command import learning_command, parse_settings
-from classifiers.runs import new_run_folder
+from classifiers.presets import parse_settings
 from classifiers.words.settings import MODEL, PRESETS, Network, WordSettings
+from knotgym.learning.command import learning_command
+from knotgym.learning.runs import new_run_folder
 
 
 @dataclass(frozen=True, kw_only=True)

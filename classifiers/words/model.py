@@ -10,11 +10,11 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from classifiers.weights import WEIGHTS_FILE, load_weights
 from classifiers.words.combinatorial import MARGIN, STRIDE, CombinatorialFeatures, covering_side
 from classifiers.words.inputs import Layout
 from classifiers.words.settings import MODEL
 from knotgym.checks import check_integer
+from knotgym.learning.weights import WEIGHTS_FILE, load_weights
 from knotgym.words import MAX_LENGTH
 from knotgym.words.patterns import PADDING
 

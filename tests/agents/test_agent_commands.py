@@ -17,9 +17,9 @@ from agents.episodes import mean_moves, play
 from agents.interface import moves_of
 from agents.network import MODEL
 from agents.scripted import TUNED_WEIGHTS, GreedyAgent
-from classifiers.weights import load_checkpoint
 from knotgym import Diagram
 from knotgym.envs.tiers import load_pool
+from knotgym.learning.weights import load_checkpoint
 
 FIXTURE = Path(__file__).parent.parent / "fixtures" / "agent-v1"
 TINY = "--envs 4 --width 4 --batch-size 128 --checkpoint-every 128 --steps 512".split()  # noqa: SIM905

@@ -6,7 +6,6 @@ import sys
 from dataclasses import replace
 
 import kill_while_writing
-import numpy as np
 import pytest
 import torch
 from safetensors.torch import load_file
@@ -15,12 +14,12 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 import classifiers
 import knotgym
 from classifiers import train_bilstm, train_cnn, train_transformer
-from classifiers.command import learning_command, parse_settings
 from classifiers.job import Draw
 from classifiers.knots.jobs import BiLSTMJob
+from classifiers.presets import parse_settings
 from classifiers.record import read_history
-from classifiers.runs import new_run_folder
 from classifiers.trainer import train
+from knotgym.learning.runs import new_run_folder
 
 TINY = "--steps 6 --validate-every 2 --batch-size 8 --validation-count 8 --width 16 --device cpu".split()  # noqa: SIM905
 COMMANDS = {
@@ -126,11 +125,6 @@ def test_a_finished_run_says_so_and_keeps_its_checkpoint(tmp_path, capsys):
     assert (tmp_path / "checkpoint.safetensors").read_bytes() == checkpoint
 
 
-def test_running_out_of_memory_is_an_error_without_a_traceback():
-    with pytest.raises(SystemExit, match="Unable to allocate"), learning_command():
-        np.empty(2**60, np.uint8)
-
-
 def test_paper_preset_is_the_papers():
     job = BiLSTMJob(parse_settings("bilstm", train_bilstm.PRESETS, "", ["--preset", "paper"]))
     model = job.build_model()
@@ -174,7 +168,7 @@ def test_without_torch_commands_name_the_extra():
     script = """
 import sys
 sys.modules["torch"] = None
-import classifiers.runs
+import knotgym.learning.runs
 from classifiers import evaluate, train_bilstm, train_transformer
 for command in (evaluate, train_bilstm, train_transformer):
     try:

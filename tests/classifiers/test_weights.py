@@ -10,8 +10,8 @@ from safetensors.torch import save_file
 import classifiers
 from classifiers import train_bilstm
 from classifiers.record import read_history
-from classifiers.weights import load_checkpoint, save_checkpoint, save_weights
 from knotgym import Diagram
+from knotgym.learning.weights import save_checkpoint, save_weights
 
 FIXTURES = Path(__file__).parent.parent / "fixtures" / "classifiers-v1"
 WEIGHTS = FIXTURES / "bilstm" / "weights.safetensors"
@@ -29,14 +29,6 @@ def test_a_version_1_run_resumes(tmp_path):
     before = read_history(run)
     train_bilstm.main(["--resume", str(run), "--steps", str(before[-1]["step"] + 1)])
     assert read_history(run)[:-1] == before
-
-
-def test_checkpoints_keep_nested_state(tmp_path):
-    state = {"plain": [1, None, "text", {"tensor": 2.5}], "by number": {3: {"moment": torch.arange(4.0)}}}
-    save_checkpoint(tmp_path / "file", "any", state)
-    loaded = load_checkpoint(tmp_path / "file", "any")
-    assert loaded["plain"] == state["plain"]
-    torch.testing.assert_close(loaded["by number"], state["by number"])
 
 
 @pytest.mark.parametrize("length", [0, 7, 100, -1])

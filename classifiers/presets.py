@@ -1,31 +1,16 @@
-"""What the commands share: presets, resuming, and errors without a traceback."""
+"""A training command's flags, read on top of a preset or of a stored run."""
 
 import argparse
 import dataclasses
-import sys
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
 import tyro
 
 from classifiers.settings import Settings
-from knotgym.extras import require_learn_extra
 
 AnySettings = TypeVar("AnySettings", bound=Settings)
-
-
-@contextmanager
-def learning_command() -> Iterator[None]:
-    """Wrap a command's body, which may then import torch."""
-    try:
-        require_learn_extra()
-        yield
-    except (ModuleNotFoundError, ValueError, OSError, MemoryError) as error:
-        sys.exit(f"error: {error}")
-    except KeyboardInterrupt:
-        sys.exit(130)
 
 
 def parse_settings(
@@ -37,7 +22,7 @@ def parse_settings(
     """
     import torch
 
-    from classifiers.weights import load_checkpoint
+    from knotgym.learning.resuming import stored_settings
 
     first = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
     first.add_argument("--preset", choices=list(presets))
@@ -47,13 +32,10 @@ def parse_settings(
     on_gpu = "gpu" in presets and chosen.device != "cpu" and torch.cuda.is_available()
     default = presets[chosen.preset or ("gpu" if on_gpu else next(iter(presets)))]
     if chosen.resume and not chosen.preset:
-        stored = load_checkpoint(chosen.resume, model)["settings"]
-        stored = {name: tuple(value) if isinstance(value, list) else value for name, value in stored.items()}
-        default = dataclasses.replace(default, **stored)
+        default = stored_settings(chosen.resume, model, default)
     if any(flag.partition("=")[0] == "--steps" for flag in flags):
-        default = dataclasses.replace(
-            default, minutes=None
-        )  # a clock that was not typed must not cut them short
+        # A clock that was not typed must not cut them short.
+        default = dataclasses.replace(default, minutes=None)
     default = dataclasses.replace(default, resume=chosen.resume)
     description = f"{description}\n\n--preset {{{','.join(presets)}}} sets the defaults of all the flags."
     flags += ["--device", chosen.device]

@@ -1,0 +1,1 @@
+"""Run folders, settings, weights and resuming, for classifiers and agents. The only torch in knotgym."""
