@@ -11,6 +11,9 @@ from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from knotgym.checks import check_integer
 from knotgym.files.output import atomic_write, check_output
+from knotgym.grid.components import label_components
+from knotgym.grid.moves import grid_of
+from knotgym.grid.validity import check_grid
 
 Rows = NDArray[np.integer]
 
@@ -19,6 +22,15 @@ MAX_PIXELS = 4096
 
 _PAPER, _RULING, _CAPTION = "#ffffff", "#e8ecf3", "#566178"
 _ROW, _COLUMN, _X, _O = "#35b0c9", "#27397f", "#ee5253", "#f6a623"
+# The inks of each component's rows and columns.
+_INKS = (
+    (_ROW, _COLUMN),
+    ("#e58ac2", "#9c1f6b"),
+    ("#7cc75a", "#1f6b35"),
+    ("#b79af0", "#5b2fb0"),
+    ("#cfa56e", "#74471a"),
+    ("#a3a9b3", "#33373d"),
+)
 _FEWEST_CELLS = 6  # smaller diagrams are centred, not blown up
 _MARGIN = 0.04  # of the picture's side
 _LARGEST_MARKED = 100  # past this size, markers and ruling would hide the knot
@@ -45,17 +57,27 @@ def _unpadded(rows: Rows) -> Rows:
     return rows[:, rows[0] >= 0]
 
 
-def _strokes(rows: Rows) -> Iterator[Stroke]:
+def _row_inks(rows: Rows) -> list[tuple[str, str]]:
+    """The inks of each row's component."""
+    check_grid(rows, links=True)
+    component_of = np.empty(rows.shape[1], np.int32)
+    label_components(grid_of(np.ascontiguousarray(rows, np.int32)), len(component_of), component_of)
+    return [_INKS[component % len(_INKS)] for component in component_of.tolist()]
+
+
+def _strokes(rows: Rows, is_frame: bool) -> Iterator[Stroke]:
     """The picture from back to front. Cell (row, column) has its centre at x = column, y = row."""
     across, down = _edges(rows)
     size = len(across)
+    # Moves change the order of a link's components, so colours by component would flicker in an animation.
+    inks = [_INKS[0]] * size if is_frame else _row_inks(rows)
     marked = size <= _LARGEST_MARKED
     width = 0.18 if marked else 0.34
     ruling = [line - 0.5 for line in range(size + 1)] if marked else []
     for x in ruling:
         yield Stroke(x, -0.5, x, size - 0.5, 0.035, _RULING)
     for row, (left, right) in enumerate(across):
-        yield Stroke(left, row, right, row, width, _ROW)
+        yield Stroke(left, row, right, row, width, inks[row][0])
     # A blank band under each column cuts the gaps at all of its crossings at once.
     for column, (top, bottom) in enumerate(down):
         if bottom - top > 1:
@@ -63,7 +85,7 @@ def _strokes(rows: Rows) -> Iterator[Stroke]:
     for y in ruling:
         yield Stroke(-0.5, y, size - 0.5, y, 0.035, _RULING)
     for column, (top, bottom) in enumerate(down):
-        yield Stroke(column, top, column, bottom, width, _COLUMN)
+        yield Stroke(column, top, column, bottom, width, inks[top][1])
     for row, (x, o) in enumerate(rows.T.tolist() if marked else []):
         yield Stroke(x, row, x, row, 0.66, _X)
         for arm in (-0.125, 0.125):
@@ -85,14 +107,14 @@ def _checked_pixels(rows: Rows, pixels: int | None) -> int:
     return check_integer("pixels", pixels, 16, MAX_PIXELS)
 
 
-def _paint(rows: Rows, pixels: int) -> Image.Image:
+def _paint(rows: Rows, pixels: int, is_frame: bool) -> Image.Image:
     rows = _unpadded(rows)
     factor = min(_OVERSAMPLING, MAX_PIXELS // pixels)
     start, side = _window(rows.shape[1])
     scale = pixels * factor / side
     image = Image.new("RGB", (pixels * factor,) * 2, _PAPER)
     pen = ImageDraw.Draw(image)
-    for stroke in _strokes(rows):
+    for stroke in _strokes(rows, is_frame):
         width = max(round(stroke.width * scale), 1)
         # Ends snap to where a line of this width covers whole pixels, so that discs and lines stay aligned.
         x0, y0, x1, y1 = (round((end - start) * scale - width / 2) for end in stroke[:4])
@@ -131,12 +153,12 @@ def to_text(rows: Rows) -> str:
 
 def to_rgb(rows: Rows) -> NDArray[np.uint8]:
     """A frame [FRAME_PIXELS, FRAME_PIXELS, 3], whatever the diagram's size."""
-    return np.array(_paint(rows, FRAME_PIXELS))
+    return np.array(_paint(rows, FRAME_PIXELS, is_frame=True))
 
 
 def to_png(rows: Rows, pixels: int | None = None) -> bytes:
     buffer = io.BytesIO()
-    _paint(rows, _checked_pixels(rows, pixels)).save(buffer, "PNG")
+    _paint(rows, _checked_pixels(rows, pixels), is_frame=False).save(buffer, "PNG")
     return buffer.getvalue()
 
 
@@ -145,7 +167,7 @@ def to_svg(rows: Rows, pixels: int | None = None) -> str:
     start, side = (f"{length:.3f}" for length in _window(rows.shape[1]))
     paths = (
         f'<path d="M{x0:.9g} {y0:.9g}L{x1:.9g} {y1:.9g}" stroke="{colour}" stroke-width="{width:.3g}"/>\n'
-        for x0, y0, x1, y1, width, colour in _strokes(rows)
+        for x0, y0, x1, y1, width, colour in _strokes(rows, is_frame=False)
     )
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{pixels}" height="{pixels}" '
@@ -205,7 +227,9 @@ def save_gif(
         captions = [f"size {rows.shape[1]}" for rows in diagrams]
     palette = _palette()
     images = [
-        _captioned(_paint(rows, pixels), caption).quantize(palette=palette, dither=Image.Dither.NONE)
+        _captioned(_paint(rows, pixels, is_frame=True), caption).quantize(
+            palette=palette, dither=Image.Dither.NONE
+        )
         for rows, caption in zip(diagrams, captions, strict=True)
     ]
     durations = [milliseconds] * len(images)

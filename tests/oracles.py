@@ -12,7 +12,7 @@ from knotgym import Diagram
 def jones(knot, mirrored=False):
     """Regina's Jones polynomial of a Diagram or of a PD code with labels from 1, as text."""
     link = regina.Link.fromPD(knot.to_pd() if isinstance(knot, Diagram) else knot)
-    if link.size() == 0:
+    if link.isEmpty():
         return "1"
     if mirrored:
         link.reflect()
@@ -24,6 +24,27 @@ def jones(knot, mirrored=False):
 def knotinfo():
     """KnotInfo's rows by name, the unknot first."""
     return {row["name"]: row for row in link_list()[1:]}
+
+
+@functools.cache
+def linkinfo():
+    """LinkInfo's rows by name, one for each orientation."""
+    return {row["name"]: row for row in link_list(proper_links=True)[1:]}
+
+
+@st.composite
+def link_diagrams(draw, max_size=10):
+    """Any diagram, of one component or more."""
+    size = draw(st.integers(2, max_size))
+    rows, columns = (draw(st.permutations(range(size))) for _ in range(2))
+    x, o, first = [0] * size, [0] * size, 0
+    while first < size:
+        last = first + draw(st.integers(2, 6))
+        last = size if last >= size - 1 else last
+        for step in range(first, last):
+            x[rows[step]], o[rows[step]] = columns[step], columns[step - 1 if step > first else last - 1]
+        first = last
+    return Diagram(x, o, links=True)
 
 
 @st.composite

@@ -65,3 +65,12 @@ def test_a_gif_has_a_frame_for_each_diagram(tmp_path):
         for index, rows in enumerate(frames):
             gif.seek(index)
             assert np.abs(np.array(gif.convert("RGB"), int)[:480] - draw.to_rgb(rows)).mean() < 2
+
+
+def test_each_component_of_a_link_has_its_own_colours():
+    link = Diagram.from_braid([1, -2] * 3, links=True)
+    knot_colours, link_colours = (
+        {shape.get("stroke") for shape in ElementTree.fromstring(draw.to_svg(diagram.to_array()))}
+        for diagram in (TREFOIL, link)
+    )
+    assert len(link_colours - knot_colours) == 2 * (link.components - 1) == 4

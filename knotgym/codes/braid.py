@@ -9,6 +9,7 @@ from knotgym.checks import check_integer
 from knotgym.codes.integers import flat_integers
 from knotgym.codes.pd import MAX_CROSSINGS
 from knotgym.compiled.jit import jit
+from knotgym.grid.validity import LinkError
 
 
 @jit
@@ -27,18 +28,24 @@ def _close(word: NDArray[np.int64], strands: int) -> NDArray[np.int64]:
     return pd
 
 
-def braid_to_pd(word: Any, strands: int | None = None) -> NDArray[np.int64]:
-    """Letter i crosses strands i and i + 1 positively, and -i negatively."""
+def close_braid(word: Any, strands: int | None, links: bool) -> tuple[NDArray[np.int64], int]:
+    """The PD code, and the number of strands that nothing crosses.
+
+    Letter i crosses strands i and i + 1 positively, and -i negatively.
+    """
     letters = flat_integers(word, "the braid word", MAX_CROSSINGS)
     used = set(np.abs(letters).tolist())
     if 0 in used:
         raise ValueError("a braid's generators are numbered from 1, but the word holds 0")
     needed = max(used, default=0) + 1
     strands = needed if strands is None else check_integer("the number of strands", strands, needed, 10**18)
-    if len(used) < strands - 1:
+    if len(used) < strands - 1 and not links:
         unused = next(generator for generator in range(1, strands) if generator not in used)
-        raise ValueError(
+        raise LinkError(
             f"the braid has {strands} strands but never uses generator {unused}, "
             "so it closes to a split link, not a knot"
         )
-    return _close(letters, strands)
+    if strands > MAX_CROSSINGS + 1:
+        raise ValueError(f"the braid has {strands:,} strands, over the limit of {MAX_CROSSINGS + 1:,}")
+    crossed = len(used | {generator + 1 for generator in used})
+    return _close(letters, strands), strands - crossed

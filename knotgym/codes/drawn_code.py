@@ -5,14 +5,16 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from knotgym.codes.braid import braid_to_pd
+from knotgym.codes.braid import close_braid
 from knotgym.codes.gauss import Layout, dt_layout, gauss_layout
 from knotgym.codes.grids import MAX_GRID_SIZE, grid_to_rows
+from knotgym.codes.integers import flat_integers, is_list
 from knotgym.codes.layout import lay_out
-from knotgym.codes.pd import pd_array, pd_darts
+from knotgym.codes.pd import MAX_CROSSINGS, check_signs, crossings_and_loops, pd_array, pd_darts
 from knotgym.codes.planar import grid_floor, size_floor
 from knotgym.codes.text import Code, read_code
-from knotgym.grid.validity import LinkError
+from knotgym.grid.validity import check_grid
+from knotgym.invariants.determinant import fingerprint_of
 from knotgym.table.small_knots import knot_index, table_rows
 
 
@@ -23,13 +25,14 @@ class DrawnCode(NamedTuple):
     is_chiral: bool = True  # whether the code tells the knot from its mirror image
     # The PD codes of the summands, if the code leaves open which mirror image each of several is.
     free_summands: tuple[NDArray[np.int64], ...] = ()
+    is_atlas_name: bool = False  # drawn as the table's knot, though the Knot Atlas may mean its mirror image
 
 
 def draw_code(code: Any, links: bool = False) -> DrawnCode:
     """From text, nested lists, or a `Code`. Raises a ValueError that names the cause."""
     # The shortcut spares a plain PD code the guessing of its kind, which takes longer than solving it.
     if type(code) is list and len(code) > 2 and type(code[0]) in (list, tuple) and len(code[0]) == 4:
-        return draw_pd(code)
+        return draw_pd(code, links)
     drawn = _draw(code if isinstance(code, Code) else read_code(code), links)
     return drawn._replace(code=code) if isinstance(code, str) else drawn
 
@@ -37,23 +40,59 @@ def draw_code(code: Any, links: bool = False) -> DrawnCode:
 def _draw(code: Code, links: bool) -> DrawnCode:
     match code.kind:
         case "pd":
-            return draw_pd(code.value)
+            crossings, loops = crossings_and_loops(code.value)
+            return draw_pd(crossings, links, loops)
         case "braid":
-            return draw_pd(braid_to_pd(code.value, code.extra))._replace(code=None)
+            return _draw_braid(code.value, code.extra, links)
         case "dt":
             return _draw_layout(dt_layout(code.value), code.is_chiral)
         case "gauss":
             return _draw_layout(gauss_layout(code.value, code.extra), code.is_chiral)
         case "grid":
-            return draw_rows(_grid_rows(code.value, links).astype(np.int32))
+            return draw_rows(grid_to_rows(code.value, links).astype(np.int32))
         case "name":
-            return draw_rows(table_rows(knot_index(code.value)))
+            return draw_rows(table_rows(knot_index(code.value)))._replace(is_atlas_name=not code.is_chiral)
 
 
-def draw_pd(pd: Any) -> DrawnCode:
+def draw_pd(pd: Any, links: bool = False, loops: int = 0) -> DrawnCode:
+    """`loops` counts the components that have no crossing."""
+    pd, signs = _split_sign_column(pd)
     labels = pd_array(pd)
-    opposite = pd_darts(labels)
-    return DrawnCode(labels, lay_out(opposite), size_floor(opposite))
+    loops -= not len(labels)  # an empty code is drawn as one already
+    opposite = pd_darts(labels, links or loops > 0)
+    if signs is not None:
+        check_signs(opposite, signs)
+    rows = lay_out(opposite)
+    if loops > 0:
+        corners = rows.shape[1] + np.arange(2 * loops, dtype=np.int32)
+        rows = np.hstack([rows, np.array([corners.reshape(-1, 2)[:, ::-1].ravel(), corners])])
+        check_grid(rows, links=links)
+        return draw_rows(rows)
+    if links:  # the bare labels of two crossings could be read back as a grid
+        return draw_rows(rows)._replace(code=f"pd: {labels.tolist()}" if len(labels) == 2 else labels)
+    return DrawnCode(labels, rows, size_floor(opposite))
+
+
+def _split_sign_column(pd: Any) -> tuple[Any, NDArray[np.int64] | None]:
+    """Knoodle writes each crossing's sign after its labels."""
+    if not (is_list(pd) and len(pd) and all(is_list(crossing) and len(crossing) == 5 for crossing in pd)):
+        return pd, None
+    signs = flat_integers([crossing[4] for crossing in pd], "the column of signs", MAX_CROSSINGS)
+    return [crossing[:4] for crossing in pd], signs
+
+
+def _draw_braid(word: Any, strands: int | None, links: bool) -> DrawnCode:
+    if is_list(word) and len(word) == 2 and all(map(is_list, word)):  # as KnotInfo has for some knots
+        first, second = (_draw_closure(each, strands, links) for each in word)
+        if fingerprint_of(first.rows) != fingerprint_of(second.rows):
+            raise ValueError("these are 2 braid words, of different knots: give one")
+        return first
+    return _draw_closure(word, strands, links)
+
+
+def _draw_closure(word: Any, strands: int | None, links: bool) -> DrawnCode:
+    pd, loops = close_braid(word, strands, links)
+    return draw_pd(pd, links, loops)._replace(code=None)
 
 
 def draw_rows(rows: NDArray[np.int32]) -> DrawnCode:
@@ -67,14 +106,3 @@ def draw_rows(rows: NDArray[np.int32]) -> DrawnCode:
 def _draw_layout(layout: Layout, is_chiral: bool) -> DrawnCode:
     drawn = draw_pd(layout.pd())
     return DrawnCode(None, drawn.rows, drawn.floor, is_chiral, tuple(layout.free_summands()))
-
-
-def _grid_rows(value: Any, links: bool) -> NDArray[np.int64]:
-    try:
-        return grid_to_rows(value, links)
-    except LinkError as error:
-        if len(value) == 2 and len(value[0]) == 4:
-            raise LinkError(
-                f"neither a PD code nor a one-component grid gives a knot here: {error}"
-            ) from None
-        raise

@@ -28,7 +28,7 @@ def _root(parent: Integers, item: int) -> int:
 
 
 @jit
-def _unite(parent: Integers, item: int, other: int) -> bool:
+def unite(parent: Integers, item: int, other: int) -> bool:
     """Join two sets, and say whether they were apart."""
     item, other = _root(parent, item), _root(parent, other)
     parent[max(item, other)] = min(item, other)
@@ -41,12 +41,12 @@ def _smooth(partner: Integers) -> tuple[Integers, Flags]:
     passes = len(partner)
     circle = np.arange(passes)
     for edge in range(passes):
-        _unite(circle, edge, (partner[edge] + 1) % passes)
+        unite(circle, edge, (partner[edge] + 1) % passes)
     # Smoothing against the orientation fuses two Seifert circles.
     turns_back = np.empty(passes, np.bool_)
     for here in range(passes):
         if here < partner[here]:
-            turns_back[here] = turns_back[partner[here]] = _unite(circle, here, partner[here])
+            turns_back[here] = turns_back[partner[here]] = unite(circle, here, partner[here])
     tour = np.empty(passes, np.int64)
     here, direction = 0, 1
     for step in range(passes):
@@ -79,8 +79,8 @@ def _assign_sides(tour: Integers, partner: Integers, sides: Integers) -> bool:
         new_top, new_bottom = top[runs - 1], _NONE
         while top[runs - 1] != chord:
             runs -= 1
-            _unite(sides, 2 * chord, 2 * top[runs] + 1)
-            _unite(sides, 2 * chord + 1, 2 * top[runs])
+            unite(sides, 2 * chord, 2 * top[runs] + 1)
+            unite(sides, 2 * chord + 1, 2 * top[runs])
             if runs == 0 or _root(sides, 2 * chord) == _root(sides, 2 * chord + 1):
                 return False
             if new_bottom != _NONE:

@@ -59,7 +59,9 @@ def dt_layout(code: Any) -> Layout:
     partner, over = np.empty(passes, np.int64), np.empty(passes, np.bool_)
     partner[::2], partner[met] = met, np.arange(0, passes, 2)
     over[::2], over[met] = evens > 0, evens < 0
-    return _lay_out(partner, over, what)
+    layout = _lay_out(partner, over, what)
+    # KnotInfo and SnapPy draw the mirror image whose first crossing is positive.
+    return layout._replace(positive=layout.positive == layout.positive[layout.summand])
 
 
 def gauss_layout(code: Any, signs: Any = None) -> Layout:

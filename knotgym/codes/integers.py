@@ -92,6 +92,7 @@ def only_component(code: Any, what: str) -> Any:
         return code
     if len(code) > 1:
         raise ValueError(
-            f"{what} has {len(code)} lists, so it is a link of {len(code)} components, not a knot"
+            f"{what} has {len(code)} lists, so it is a link of {len(code)} components, not a knot; "
+            "links are read only from PD codes, braid words and grids"
         )
     return code[0]

@@ -11,7 +11,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from knotgym.compiled.jit import jit, jit_inline
+from knotgym.compiled.jit import jit, jit_inline, jit_step
 from knotgym.grid.moves import O, X
 
 Darts: TypeAlias = NDArray[np.int32]
@@ -33,15 +33,18 @@ def turn(dart: int, slots: int) -> int:
 
 @jit
 def _find_incoming(opposite: Darts) -> Darts:
-    """1 for the darts at which the knot arrives, in the direction in which most crossings are listed."""
-    incoming = np.zeros(len(opposite), np.int32)
-    dart = agreeing = 0
-    for _ in range(len(opposite) // 2):
-        incoming[dart] = 1
-        agreeing += dart % 4 == 0
-        dart = opposite[dart ^ 2]
-    for dart in range(len(opposite)):
-        incoming[dart] ^= 8 * agreeing < len(opposite)
+    """1 for the darts at which a component arrives, in the direction of most of its under-passes."""
+    incoming = np.empty(len(opposite), np.int32)
+    incoming[:] = -1
+    for first in range(len(opposite)):
+        dart, votes = first, 0
+        while incoming[dart] < 0:
+            incoming[dart], incoming[dart ^ 2] = 1, 0
+            votes += (dart % 4 == 0) - (dart % 4 == 2)
+            dart = opposite[dart ^ 2]
+        while votes < 0 and incoming[dart]:
+            incoming[dart], incoming[dart ^ 2] = 0, 1
+            dart = opposite[dart ^ 2]
     return incoming
 
 
@@ -142,7 +145,7 @@ def _open_pair(columns: Columns, beside: int, target: int, opposite: Darts, inco
 
 @jit
 def lay_out(opposite: Darts) -> NDArray[np.int32]:
-    """The rows [2, size] of a valid knot diagram."""
+    """The rows [2, size] of a valid diagram. One with no crossing is one loop."""
     crossings = len(opposite) // 4
     if crossings == 0:
         rows = np.zeros((2, 2), np.int32)
@@ -152,7 +155,18 @@ def lay_out(opposite: Darts) -> NDArray[np.int32]:
     columns = np.zeros((4 * crossings + 3, _FIELDS), np.int32)
     columns[_BORDER, _TARGET] = _CLOSED
     pending = np.zeros(20 * crossings + 20, np.int32)  # columns whose surroundings have changed
-    column = _open_pair(columns, _BORDER, 1, opposite, incoming)
+    for crossing in range(crossings):
+        if not drawn[crossing]:
+            _draw_piece(columns, crossing, opposite, incoming, drawn, pending)
+    return _read_off(columns)
+
+
+@jit_step
+def _draw_piece(
+    columns: Columns, crossing: int, opposite: Darts, incoming: Darts, drawn: Darts, pending: Darts
+) -> None:
+    """Draw all that is connected to `crossing`, below the pieces so far."""
+    column = _open_pair(columns, _BORDER, 4 * crossing + 1, opposite, incoming)
     count, cursor, is_pending = 0, column, False
     while True:
         left, right = _draw_row(columns, column, opposite, incoming, drawn, not is_pending)
@@ -165,7 +179,7 @@ def lay_out(opposite: Darts) -> NDArray[np.int32]:
                     break
             count += 1
             if cursor == _BORDER and columns[_BORDER, _FRONTIER + _RIGHT] == _BORDER:
-                return _read_off(columns)
+                return
         is_pending = count > 0
         if is_pending:
             count -= 1

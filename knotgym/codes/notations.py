@@ -92,9 +92,9 @@ def read_braid(text: str) -> Reading:
         nested = read_nested(text)
         if [type(item) for item in nested] == [int, list]:
             return nested[1], nested[0]
-        if _is_lists(nested) and len(nested) > 1:
+        if _is_lists(nested) and len(nested) > 2:
             raise ValueError(f"these are {len(nested)} braid words: give one")
-        return (nested[0] if _is_lists(nested) else nested), None
+        return (nested[0] if _is_lists(nested) and len(nested) == 1 else nested), None
     word: list[int] = []
     for generator, written in _all_terms(_GENERATOR, text, "generators such as s1 or s2^-3", "[]()*·⋅"):
         power = int(written or 1)

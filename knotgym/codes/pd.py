@@ -10,8 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from knotgym.codes.embedding import unite
 from knotgym.codes.layout import Darts, lay_out, turn
 from knotgym.compiled.jit import jit
+from knotgym.grid.validity import LinkError
 
 MAX_CROSSINGS = 100_000
 
@@ -25,9 +27,9 @@ def pd_to_rows(pd: Any) -> NDArray[np.int32]:
 
 
 def pd_array(pd: Any) -> NDArray[np.int64]:
-    """A new array [crossings, 4] from nested sequences, an array, or a link of SnapPy's or Regina's."""
+    """A new array [crossings, 4] from nested sequences or an array."""
     if not isinstance(pd, list | tuple | np.ndarray):
-        pd = _crossings_of(pd)
+        raise ValueError(f"a PD code is a list of crossings, not {type(pd).__name__}")
     if isinstance(pd, np.ndarray) and pd.ndim == 0:
         raise ValueError("a PD code is a list of crossings, not a single value")
     if len(pd) > MAX_CROSSINGS:
@@ -41,18 +43,13 @@ def pd_array(pd: Any) -> NDArray[np.int64]:
     return labels.astype(np.int64, copy=False)
 
 
-def _crossings_of(link: Any) -> list[Any]:
-    # Both libraries leave components without crossings out of the code.
+def crossings_and_loops(link: Any) -> tuple[Any, int]:
+    """The PD code of a link of SnapPy's or Regina's, and the number of loops that the code leaves out."""
     if hasattr(link, "PD_code"):
-        components = len(link.link_components) + link.unlinked_unknot_components
-        crossings = link.PD_code()
-    elif hasattr(link, "pdData"):
-        components, crossings = link.countComponents(), link.pdData()
-    else:
-        raise ValueError(f"a PD code is a list of crossings, not {type(link).__name__}")
-    if components > 1:
-        raise ValueError(f"the code is a link of {components} components, not a knot")
-    return crossings
+        return link.PD_code(), link.unlinked_unknot_components
+    if hasattr(link, "pdData"):
+        return link.pdData(), link.countTrivialComponents()
+    return link, 0
 
 
 def _read_slowly(pd: Any) -> NDArray[np.int64]:
@@ -72,19 +69,42 @@ def _read_slowly(pd: Any) -> NDArray[np.int64]:
     return np.array([[int(label) for label in crossing] for crossing in pd], np.int64).reshape(-1, 4)
 
 
-def pd_darts(labels: NDArray[np.int64]) -> Darts:
-    """`opposite` for a `pd_array`; a ValueError unless it is a planar diagram of a knot."""
+def pd_darts(labels: NDArray[np.int64], links: bool = False) -> Darts:
+    """`opposite` for a `pd_array`; a ValueError unless it is a planar knot or, if asked, link."""
     opposite = np.empty(labels.size, np.int32)
     fault, components = pair_up(labels.ravel(), opposite)
     if fault == _SPARSE_LABELS:
         fault, components = pair_up(np.unique(labels.ravel(), return_inverse=True)[1], opposite)
     if fault == _UNPAIRED:
         raise ValueError(_describe_unpaired(labels))
-    if fault == _LINK:
-        raise ValueError(f"the code is a link of {components} components, not a knot")
-    if fault == _NOT_PLANAR:
+    if fault == _LINK and not links:
+        raise LinkError(f"the code is a link of {components} components, not a knot")
+    if fault == _NOT_PLANAR or (fault == _LINK and not _is_planar(opposite)):
         raise ValueError("the code is not planar (a virtual knot): list each crossing's labels anticlockwise")
+    # A knot is the same either way round, but a link changes if one component turns back.
+    if fault == _LINK and not _can_enter_at(opposite, np.arange(0, len(opposite), 4)):
+        raise ValueError(
+            "the crossings disagree on which way a component runs: list each from its incoming under-strand"
+        )
     return opposite
+
+
+def check_signs(opposite: Darts, signs: NDArray[np.int64]) -> None:
+    """Raise a ValueError unless the crossings have these signs."""
+    unders = np.arange(0, len(opposite), 4)
+    if (np.abs(signs) != 1).any():
+        raise ValueError("a crossing has 4 labels, and a fifth number can only be its sign, 1 or -1")
+    if not _can_enter_at(opposite, np.concatenate([unders, unders + 2 + signs])):
+        raise ValueError(
+            "the signs contradict the labels: list each crossing anticlockwise from its incoming under-strand"
+        )
+
+
+def _can_enter_at(opposite: Darts, darts: NDArray[np.int64]) -> bool:
+    """Whether some direction for each component arrives at all of these darts."""
+    strand_of = np.empty_like(opposite)
+    label_cycles(opposite, 2, strand_of)
+    return not np.isin(strand_of[darts], strand_of[darts ^ 2]).any()
 
 
 def _describe_unpaired(labels: NDArray[np.int64]) -> str:
@@ -114,6 +134,16 @@ def label_cycles(opposite: Darts, slots: int, cycle_of: Darts) -> int:
                 dart = turn(opposite[dart], slots)
             cycles += 1
     return cycles
+
+
+@jit
+def _is_planar(opposite: Darts) -> bool:
+    """By Euler's formula, each connected piece must have 2 faces more than it has crossings."""
+    crossings = pieces = len(opposite) // 4
+    piece_of = np.arange(crossings)
+    for dart in range(len(opposite)):
+        pieces -= unite(piece_of, dart // 4, opposite[dart] // 4)
+    return label_cycles(opposite, 1, np.empty_like(opposite)) == crossings + 2 * pieces
 
 
 @jit

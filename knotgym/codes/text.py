@@ -38,26 +38,39 @@ _OPENING = re.compile(
 )
 _NAME = re.compile(r"[a-z][\w -]{0,30}|[0-9]{1,3}[a-z_.][\w.]{0,12}", re.IGNORECASE)
 _DECORATED_NAME = re.compile(r"knot ?[\[(] ?(\d+), ?(\d+) ?[\])]|\{?(\d+)\}?_\{?(\d+)\}?", re.IGNORECASE)
+_KNOT_ATLAS = "Knot Atlas"
 _NUMPY_WORDS = re.compile(r"(?:np\.)?u?int[0-9]{1,2}\((-?[0-9]+)\)|(?:np\.)?array|, ?dtype=[\w.]+")
 _SCRIPTS = {"_": re.compile("[₀-₉]+"), "^": re.compile("[⁺⁻⁰¹²³⁴-⁹]+")}
 _COLUMNS_OF_FOUR = [list("0123"), list("1234"), ["-1", *"012"], ["-1", "-1", *"01"]]  # the last are padded
 _READERS = {"pd": read_pd, "dt": read_dt, "gauss": read_gauss, "braid": read_braid, "grid": read_grid}
 
 
+class MissingKindError(ValueError):
+    """Only a label or a `kind` can say what these numbers are."""
+
+    def __init__(self, message: str, kinds: tuple[Kind, ...] = ()) -> None:
+        super().__init__(message)
+        self.kinds = kinds  # those that they could be
+
+
 class Code(NamedTuple):
     kind: Kind
     value: Any  # nested integers, not yet checked; or a name
-    extra: Any = None  # a Gauss code's crossing signs, or a braid's number of strands
+    extra: Any = None  # a Gauss code's crossing signs, a braid's number of strands, or a name's table
 
     @property
     def is_chiral(self) -> bool:
         """Whether the code tells the knot from its mirror image."""
+        if self.kind == "name":
+            return self.extra != _KNOT_ATLAS
         return not (self.kind == "dt" or (self.kind == "gauss" and self.extra is None))
 
     def labelled(self) -> Any:
         """A plain spelling that needs no `kind` to be read back: text, or lists whose shape tells."""
         value = self.value
-        if self.kind == "name" or self.kind == _evident_kind(value):
+        if self.kind == "name":
+            return value if self.is_chiral else f"Knot[{value.replace('_', ',')}]"
+        if self.kind == _evident_kind(value):
             return value
         if self.extra is not None:
             value = [value, self.extra] if self.kind == "gauss" else [self.extra, value]
@@ -125,7 +138,7 @@ def read_code(code: Any, kind: Kind | None = None) -> Code:
     if kind is None and (opening := _OPENING.match(text)):
         kind = _agreed(kind, opening)
     if kind in (None, "name") and (parts := _DECORATED_NAME.fullmatch(text[:40])):
-        return Code("name", "_".join(filter(None, parts.groups())))
+        return Code("name", "_".join(filter(None, parts.groups())), _KNOT_ATLAS if parts[1] else None)
     if kind == "name" or (kind is None and _NAME.fullmatch(text)):
         return Code("name", text[:40])
     if kind is not None:
@@ -148,16 +161,36 @@ def _kind_by_shape(code: Any) -> Kind:
         return "pd"
     if not any(map(is_list, code)):
         shown = reprlib.repr(code[:7].tolist() if isinstance(code, np.ndarray) else list(code[:7]))
-        raise ValueError(
+        raise MissingKindError(
             f"{shown} is ambiguous: a flat list could be a DT code, a braid word or a Gauss code. "
-            f'Say which, as in "DT: {shown}", "braid: {shown}" or "Gauss: {shown}"'
+            f'Say which, as in "DT: {shown}", "braid: {shown}" or "Gauss: {shown}"',
+            ("dt", "braid", "gauss"),
         )
     if not all(map(is_list, code)):
         return "pd"
-    if len(code) != 2:
-        return "grid" if len(code) > 2 and set(map(len, code)) == {2} else "pd"
-    # Two crossings that share all four edges make a link, so two permutations of 4 can only be a grid.
-    if 4 in map(len, code):
-        first, second = (sorted(map(str, row)) if len(row) == 4 else None for row in code)
-        return "grid" if first == second and first in _COLUMNS_OF_FOUR else "pd"
-    return "grid"
+    if len(code) == 1:  # SnapPy's DT code has a list for each component; a lone crossing repeats its labels
+        return "dt" if len(set(map(str, code[0]))) == len(code[0]) > 0 and _are_even(code[0]) else "pd"
+    if len(code) > 2:
+        return "grid" if set(map(len, code)) == {2} else "pd"
+    return _kind_of_two_fours(*(list(map(str, row)) for row in code)) if 4 in map(len, code) else "grid"
+
+
+def _are_even(values: Any) -> bool:
+    return all(isinstance(value, int | np.integer) and value % 2 == 0 for value in values)
+
+
+def _kind_of_two_fours(first: list[str], second: list[str]) -> Kind:
+    """Two crossings that share all four edges are planar only if they list them in opposite orders."""
+    if not sorted(first) == sorted(second) in _COLUMNS_OF_FOUR:
+        return "pd"
+    if "-1" in first:
+        return "grid"
+    a, b, c, d = first
+    if second in ([b, a, d, c], [d, c, b, a]):
+        shown = f"[[{','.join(first)}],[{','.join(second)}]]"
+        raise MissingKindError(
+            f"{shown} is a link of 2 components, not a knot: the Hopf link as a PD code, but the unlink as a "
+            f'grid. With the links option, say which, as in "PD: {shown}" or "grid: {shown}"',
+            ("pd", "grid"),
+        )
+    return "pd" if second in ([a, d, c, b], [c, b, a, d]) else "grid"

@@ -18,7 +18,7 @@ from knotgym.grid.move_sets import ALL_ISOTOPIES, MoveSet, isotopies
 from knotgym.grid.moves import COLUMNS, PADDING, ROWS, Grid, O, X, load, new_grid
 from knotgym.grid.validity import LinkError, check_grid, checked_sizes
 from knotgym.invariants.alexander import alexander
-from knotgym.knots.reading import read_knot
+from knotgym.knots.reading import offers_links, read_knot
 from knotgym.search.solver import shrunk
 from knotgym.table.small_knots import knot_index, table_rows
 
@@ -36,6 +36,7 @@ class Diagram:
     __slots__ = ("_packed",)
     _packed: bytes
 
+    @offers_links
     def __init__(self, x: ArrayLike, o: ArrayLike, *, links: bool = False) -> None:
         xs, os = np.asarray(x), np.asarray(o)
         for name, columns in (("x", xs), ("o", os)):
@@ -72,14 +73,16 @@ class Diagram:
         return cls._from_valid_rows(table_rows(knot_index(name)))
 
     @classmethod
-    def from_pd(cls, code: Any) -> "Diagram":
+    @offers_links
+    def from_pd(cls, code: Any, *, links: bool = False) -> "Diagram":
         """From a PD code: nested lists, an array [crossings, 4], text, or a link of SnapPy's or Regina's."""
-        return _redraw("pd", code)
+        return _redraw("pd", code, links=links)
 
     @classmethod
     def from_dt(cls, code: Any) -> "Diagram":
         """From a Dowker–Thistlethwaite code such as [4, 6, 2], which fixes a knot only up to mirror image.
 
+        Of the two, this is the one that KnotInfo and SnapPy draw.
         A connected sum is refused if its code could be two knots that are not mirror images.
         """
         return _redraw("dt", code)
@@ -93,9 +96,10 @@ class Diagram:
         return _redraw("gauss", code, signs)
 
     @classmethod
-    def from_braid(cls, word: Any, strands: int | None = None) -> "Diagram":
+    @offers_links
+    def from_braid(cls, word: Any, strands: int | None = None, *, links: bool = False) -> "Diagram":
         """The closure of a braid word such as [1, -2, 1, -2]. [1, 1, 1] is the right-handed trefoil."""
-        return _redraw("braid", word, strands)
+        return _redraw("braid", word, strands, links)
 
     @property
     def size(self) -> int:
@@ -154,7 +158,10 @@ class Diagram:
         return self._from_valid_rows(grid[ROWS, :, : apply_action(grid, self.size, action)])
 
     def to_pd(self) -> list[list[int]]:
-        """The PD code of the diagram as drawn, with labels from 1 along the knot."""
+        """The PD code of the diagram as drawn, with labels from 1 along each component in turn.
+
+        A component that passes under nothing gets one kink, so the plain unknot is [[1, 1, 2, 2]].
+        """
         return grid_to_pd(self.to_array()).tolist()
 
     def alexander(self) -> tuple[int, ...]:
@@ -186,9 +193,10 @@ class Diagram:
         return f"Diagram(x={list(self.x)}, o={list(self.o)}{', links=True' * (self.components > 1)})"
 
 
-def _redraw(kind: Kind, code: Any, extra: Any = None) -> Diagram:
+def _redraw(kind: Kind, code: Any, extra: Any = None, links: bool = False) -> Diagram:
     read = read_code(code, kind)
-    return Diagram._from_valid_rows(read_knot(read if extra is None else Code(kind, read.value, extra)).rows)
+    drawn = read_knot(read if extra is None else Code(kind, read.value, extra), links)
+    return Diagram._from_valid_rows(drawn.rows)
 
 
 def stack(diagrams: Iterable[Diagram] | NDArray[Any]) -> tuple[NDArray[np.int32], NDArray[np.int32]]:

@@ -7,11 +7,12 @@ import numpy as np
 
 from knotgym.codes.drawn_code import DrawnCode, draw_rows
 from knotgym.codes.text import Kind, read_code
-from knotgym.grid.validity import checked_sizes
+from knotgym.grid.validity import LinkError, check_grid, checked_sizes
 from knotgym.knots.diagram import Diagram
-from knotgym.knots.reading import read_knot
+from knotgym.knots.reading import offers_links, read_knot
 
 
+@offers_links
 def parse(code: Any, kind: Kind | None = None, *, links: bool = False) -> Diagram:
     """Read a PD, DT or Gauss code, a braid word, a grid or a table name. Nothing is simplified.
 
@@ -22,17 +23,21 @@ def parse(code: Any, kind: Kind | None = None, *, links: bool = False) -> Diagra
         links: Accept a PD code, a braid word or a grid of several components.
 
     Raises:
-        ValueError: The code is not one knot. The message names the cause.
+        ValueError: The code is not one knot, or with `links` one link. The message names the cause.
     """
     if isinstance(code, Diagram):
+        check_grid(code.to_array(), links=links)
         return code
     return Diagram._from_valid_rows(read_knot(read_code(code, kind), links).rows)
 
 
 def read_one(code: Any, links: bool = False) -> DrawnCode:
-    """Whatever `parse` reads, for a search. A link's `Diagram` too needs `links`."""
+    """Whatever `parse` reads, or a code that is drawn already, for a search."""
+    if isinstance(code, DrawnCode):
+        return code
     if isinstance(code, Diagram):
-        return draw_rows(code.to_array() if links else code._knot_rows("without links=True, this"))
+        check_grid(rows := code.to_array(), links=links)
+        return draw_rows(rows)
     return read_knot(code, links)
 
 
@@ -51,5 +56,7 @@ def read_many(codes: Iterable[Any], links: bool = False) -> list[DrawnCode]:
         try:
             drawings.append(read_one(code, links))
         except ValueError as error:
-            raise ValueError(f"code {index}: {error}") from None
+            raise (LinkError if isinstance(error, LinkError) else ValueError)(
+                f"code {index}: {error}"
+            ) from None
     return drawings

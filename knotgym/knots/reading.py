@@ -1,14 +1,33 @@
 """Users' codes, drawn, and refused if they could be more than one knot."""
 
-from typing import Any
+import functools
+from collections.abc import Callable
+from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from knotgym.codes.drawn_code import DrawnCode, draw_code, draw_pd
+from knotgym.grid.validity import LinkError
 from knotgym.proofs.claims import table_verdict
 from knotgym.search.solver import check_settings, solve
 from knotgym.table.small_knots import FULLY_AMPHICHIRAL
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+def offers_links(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Make a function that takes `links` say so when it refuses a link."""
+
+    @functools.wraps(function)
+    def call(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        try:
+            return function(*args, **kwargs)
+        except LinkError as error:
+            raise LinkError(f"{error}; to read a link, pass links=True") from None
+
+    return call
 
 
 def read_knot(code: Any, links: bool = False) -> DrawnCode:
@@ -24,7 +43,8 @@ def read_knot(code: Any, links: bool = False) -> DrawnCode:
                 "this code is a connected sum, and does not say which mirror image each summand is, "
                 "so it could be two different knots, like the granny and the square knot: give the PD code"
             )
-    return drawn
+    # Only here, not in `draw_code`: stored certificates take Knot[3,1] for the table's own 3_1.
+    return drawn._replace(is_chiral=False) if drawn.is_atlas_name else drawn
 
 
 def _is_own_mirror_image(pd: NDArray[np.int64]) -> bool:

@@ -9,6 +9,7 @@ from knotgym.grid.moves import MIN_SIZE
 from knotgym.invariants.determinant import fingerprint_of
 from knotgym.knots.diagram import Diagram
 from knotgym.knots.parse import read_many, read_one
+from knotgym.knots.reading import offers_links
 from knotgym.proofs.certificate import Certificate
 from knotgym.proofs.claims import UNKNOT, Verdict, link_verdict, table_verdict
 from knotgym.proofs.history import History
@@ -47,7 +48,7 @@ class Simplification:
         if components > 1:
             verdict = link_verdict(outcome.rows)
             self.is_unknot: bool | None = False
-            self.is_unlink, self.is_minimal = verdict.is_unlink, size == MIN_SIZE * components
+            self.is_unlink, self.is_minimal = verdict.is_unlink, size == drawing.floor
         else:
             verdict = UNKNOT if size == MIN_SIZE else self._judge(drawing, outcome)
             self.is_unknot = self.is_unlink = verdict.is_unknot
@@ -86,17 +87,19 @@ class Simplification:
 
     @property
     def pd(self) -> list[list[int]]:
-        """The PD code of `diagram`."""
+        """The PD code of `diagram`. The unknot's is one kink, since other programs read [] as empty."""
         return self.diagram.to_pd()
 
     def __repr__(self) -> str:
+        verdict = "is_unknot" if self.diagram.components == 1 else "is_unlink"
         return (
             f"<Simplification: size {self.size_before} to {self.size_after}, "
             f"crossings {self.crossings_before} to {self.crossings_after}, "
-            f"{len(self.moves):,} moves, is_unknot={self.is_unknot}>"
+            f"{len(self.moves):,} moves, {verdict}={self.is_unlink}>"
         )
 
 
+@offers_links
 def simplify(
     code: Any,
     seed: int | None = 0,
@@ -123,6 +126,7 @@ def simplify(
     return Simplification(drawing, solve(drawing, settings))
 
 
+@offers_links
 def simplify_many(
     codes: Iterable[Any],
     seed: int | None = 0,

@@ -51,6 +51,7 @@ def test_knotinfo_columns_give_the_knot_of_its_pd_code(knotinfo):
             assert found.size() == expected.size()
             assert jones(found) in both_jones(expected), entry["name"]
         words = json.loads(entry["braid_notation"])
+        assert jones(link(Diagram.from_braid(words))) == jones(expected)
         for word in words if isinstance(words[0], list) else [words]:
             found = link(Diagram.from_braid(word))
             assert (found.size(), jones(found)) == (len(word), jones(expected)), entry["name"]
@@ -96,8 +97,6 @@ def test_exactly_the_gauss_codes_that_regina_realises_are_laid_out(code):
 def test_what_regina_prints_of_scrambled_diagrams_reads_back():
     for rows in knotgym.sample(60, size=14, moves=300, symmetry=True, seed=1)[0]:
         knot = link(Diagram.from_array(rows))
-        if not knot.size():
-            continue
         for exact in (knot.signedGauss(), knot.orientedGauss(), knot.pd(), knot.pdData(), knot):
             assert link(parse(exact)).sig(False) == knot.sig(False)
         for found in (Diagram.from_gauss(knot.gauss()), Diagram.from_dt(knot.dt())):
@@ -115,6 +114,14 @@ def test_what_snappy_prints_reads_back():
     for flipped in (str(knot.DT_code(flips=True)), knot.DT_code(DT_alpha=True, flips=True)):
         with pytest.raises(ValueError, match="give the PD code"):
             Diagram.from_dt(flipped)
+
+
+@pytest.mark.parametrize("name", ["3_1", "4_1", "5_2", "8_19", "9_44", "K11n34"])
+def test_snappys_dt_code_needs_no_label_and_is_drawn_as_snappy_draws_it(name):
+    code = spherogram.Link(name).DT_code()
+    expected = regina.Link.fromPD(spherogram.DTcodec(code).link().PD_code(min_strand_index=1))
+    assert link(parse(code)).sig(False) == link(parse(str(code))).sig(False)
+    assert jones(link(parse(code))) == jones(expected)
 
 
 def test_signs_and_positive_letters_give_the_right_handed_trefoil():

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from oracles import diagrams, jones, knotinfo
 
-from knotgym import Diagram
+from knotgym import Diagram, simplify
 from knotgym.codes.pd import MAX_CROSSINGS, pd_array, pd_darts, pd_to_rows
 from knotgym.codes.planar import grid_to_pd, is_same_diagram, size_floor
 from knotgym.grid.crossings import count_crossings
@@ -22,7 +22,7 @@ def signature(pd):
 
 
 def redrawn(pd):
-    return Diagram(*pd_to_rows(pd))
+    return Diagram(*Diagram.from_pd(pd).to_array())
 
 
 def test_every_knotinfo_code_is_redrawn_with_its_own_crossings():
@@ -40,7 +40,8 @@ def test_labels_and_the_order_of_crossings_do_not_matter(diagram, rng):
     labels = rng.sample(range(-(2**63), 2**63 - 1, 2**40), 2 * len(pd) + 1)
     respelt = [np.roll([labels[label] for label in crossing], rng.choice([0, 2])) for crossing in pd]
     rng.shuffle(respelt)
-    assert is_same_diagram(pd_to_rows(respelt), diagram.to_array(), chiral=True)
+    assert is_same_diagram(pd_to_rows(respelt), pd_to_rows(pd), chiral=True)
+    assert len(pd) < 2 or is_same_diagram(pd_to_rows(respelt), diagram.to_array(), chiral=True)
     assert len(pd) < 2 or signature(redrawn(respelt).to_pd()) == signature(pd)
 
 
@@ -66,7 +67,8 @@ def test_crossings_are_counted_and_listed(diagram):
         for row in range(diagram.size)
         for column in range(min(x[row], o[row]) + 1, max(x[row], o[row]))
     )
-    assert count_crossings(diagram.to_array()) == len(grid_to_pd(diagram.to_array())) == expected
+    assert count_crossings(diagram.to_array()) == expected
+    assert len(grid_to_pd(diagram.to_array())) == max(expected, 1)
 
 
 @pytest.mark.parametrize(
@@ -89,7 +91,21 @@ def test_every_container_keeps_the_chirality(code):
 
 @pytest.mark.parametrize("pd", [[], [[1, 1, 2, 2]], [[1, 2, 2, 1]], [[1, 1, 2, 4], [3, 3, 4, 2]]])
 def test_kinks_are_kept(pd):
-    assert len(redrawn(pd).to_pd()) == len(pd)
+    assert count_crossings(redrawn(pd).to_array()) == len(pd)
+
+
+def test_regina_and_snappy_read_the_plain_unknots_code_as_the_unknot():
+    for pd in (simplify("braid: 1 2").pd, Diagram.from_name("0_1").to_pd()):
+        assert str(regina.Link.fromPD(pd).jones()) == "1"
+        assert len(spherogram.Link(pd).link_components) == 1
+
+
+def test_a_column_of_signs_is_checked():
+    assert redrawn([[*crossing, 1] for crossing in TREFOIL]) == redrawn(TREFOIL)
+    assert jones(redrawn([[d, a, b, c, -1] for a, b, c, d in TREFOIL])) == jones(TREFOIL, mirrored=True)
+    for sign, cause in ((-1, "contradict"), (7, "only be its sign")):
+        with pytest.raises(ValueError, match=cause):
+            redrawn([[*crossing, sign] for crossing in TREFOIL])
 
 
 @pytest.mark.parametrize(
@@ -115,7 +131,7 @@ def test_kinks_are_kept(pd):
 )
 def test_refusals_name_the_cause(code, cause):
     with pytest.raises(ValueError, match=cause):
-        pd_to_rows(code)
+        redrawn(code)
 
 
 def test_the_floor_is_the_arc_index_of_alternating_knots_only():
@@ -128,4 +144,4 @@ def test_a_nugatory_crossing_gives_no_floor():
     twisted_loop = regina.Link.fromPD([[1, 1, 2, 4], [2, 3, 3, 4]])
     twisted_loop.makeAlternating()
     assert twisted_loop.isAlternating()
-    assert size_floor(pd_darts(pd_array(twisted_loop))) == 2
+    assert size_floor(pd_darts(pd_array(twisted_loop.pdData()))) == 2

@@ -1,10 +1,13 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
+from msgspec.structs import astuple
 from oracles import knotinfo
 
-from knotgym import KNOT_NAMES, Diagram, identify, sample
+from knotgym import KNOT_NAMES, Certificate, Diagram, identify, sample
+from knotgym.codes.text import read_code
 from knotgym.grid.crossings import tb_difference
 from knotgym.grid.moves import translate
 from knotgym.grid.symmetry import SYMMETRIES, load_image
@@ -28,7 +31,7 @@ def test_every_table_knot_is_named_from_its_pd_code(mirrored):
         found = identify([[a, d, c, b] if mirrored else [a, b, c, d] for a, b, c, d in knotinfo_pd(name)])
         assert (found.name, found.candidates) == (name, [name])
         assert found.mirrored == (None if name in AMPHICHIRAL else mirrored)
-        assert found.certificate.verify() == (name == "0_1", name, found.mirrored)
+        assert astuple(found.certificate.verify()) == (name == "0_1", name, found.mirrored)
 
 
 def test_every_table_knot_is_named_from_deep_scrambles():
@@ -80,3 +83,26 @@ def test_keys_tell_table_knots_apart_and_ignore_symmetry():
         assert len(seen) == 1
         keys.add(seen.pop()[0])
     assert len(keys) == len(KNOT_NAMES)
+
+
+def test_knotinfos_dt_codes_are_drawn_as_its_own_knots():
+    for name in KNOT_NAMES[1:]:
+        found = identify(Diagram.from_dt(knotinfo()[name]["dt_notation"]))
+        assert (found.name, bool(found.mirrored)) == (name, name == "10_71")  # whose two codes disagree
+
+
+def test_the_knot_atlas_spelling_claims_no_chirality():
+    assert identify("3_1").mirrored is False
+    for code in ("Knot[3,1]", read_code("Knot(3, 1)").labelled()):
+        assert astuple(identify(code).certificate.verify()) == (False, "3_1", None)
+
+
+def test_stored_certificates_of_atlas_names_and_mirrored_dt_drawings_verify():
+    stored = Path(__file__).parent.parent / "fixtures" / "certificates-v1-chirality.jsonl"
+    assert [astuple(Certificate.from_json(line).verify()) for line in stored.read_text().splitlines()] == [
+        (False, "3_1", False),
+        (False, "8_19", False),
+        (False, "3_1", None),
+        (False, "8_19", None),
+        (False, None, None),
+    ]

@@ -28,7 +28,7 @@ CONWAY = regina.ExampleLink.conway().pdData()  # knotted, with the unknot's Alex
 def test_hard_unknots_are_solved_on_every_seed(link):
     for seed in range(20):
         result = simplify(link, seed, stabilise=False)
-        assert (result.is_unknot, result.is_minimal, result.size_after, result.pd) == (True, True, 2, [])
+        assert (result.is_unknot, result.is_minimal, result.size_after) == (True, True, 2)
         assert result.crossings_before == link.size()
         assert result.moves.largest_size == result.size_before
         assert result.certificate.verify().is_unknot
@@ -165,7 +165,7 @@ def test_the_certificate_of_the_largest_layout_can_be_read_back():
     kinks = (2 * np.arange(MAX_CROSSINGS)[:, None] + [1, 0, 2, 1]) % (2 * MAX_CROSSINGS)
     result = simplify(kinks, time_limit=0.001)
     assert result.size_before == MAX_GRID_SIZE
-    assert Certificate.from_json(result.certificate.to_json()).start == result.start
+    assert Diagram(*Certificate.from_json(result.certificate.to_json()).start) == result.start
 
 
 def test_bad_codes_are_named():
