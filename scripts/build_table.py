@@ -1,18 +1,23 @@
-"""Rebuild knotgym/data/knots.json from KnotInfo: `python scripts/build_table.py` (needs the dev extra).
+"""Rebuild the shipped knot tables from KnotInfo: `python scripts/build_table.py` (needs the dev extra).
 
 KnotInfo lists a minimal grid and a PD code for each knot, not always of the same mirror image.
 We keep the grid, reflected where needed to match the PD code.
 """
 
 import json
+from importlib.metadata import version
 from pathlib import Path
 
+import numpy as np
 import regina
 import snappy
 from database_knotinfo import link_list
+from tqdm import tqdm
 
 from knotgym.codes.grids import grid_to_rows
 from knotgym.codes.planar import grid_to_pd
+from knotgym.grid.moves import PADDING
+from knotgym.table.knotinfo import FILE, KnotInfo
 
 CREDIT = "C. Livingston and A. H. Moore, KnotInfo: Table of Knot Invariants, knotinfo.org"
 
@@ -36,19 +41,44 @@ def same_chiral_knot(pd: list[list[int]], other: list[list[int]]) -> bool:
     return oriented_signature(pd) == oriented_signature(other)
 
 
-def build() -> dict[str, list[list[int]]]:
-    knots = {"0_1": [[1, 0], [0, 1]]}
-    for entry in link_list()[2:251]:
-        rows = grid_to_rows(json.loads(entry["grid_notation"]))
-        pd = json.loads(entry["pd_notation"])
-        images = [rows, rows.shape[1] - 1 - rows]
-        rows = next(image for image in images if same_chiral_knot(grid_to_pd(image).tolist(), pd))
-        assert rows.shape[1] == int(entry["arc_index"]), entry["name"]
-        knots[entry["name"]] = rows.tolist()
-    return knots
+def minimal_grid(entry: dict[str, str]) -> list[list[int]]:
+    if entry["name"] == "0_1":
+        return [[1, 0], [0, 1]]
+    rows, pd = grid_to_rows(json.loads(entry["grid_notation"])), json.loads(entry["pd_notation"])
+    assert rows.shape[1] == int(entry["arc_index"]), entry["name"]
+    images = [rows, rows.shape[1] - 1 - rows]
+    return next(image for image in images if same_chiral_knot(grid_to_pd(image).tolist(), pd)).tolist()
+
+
+def bounds(text: str) -> list[int]:
+    """From "2" or "[1,3]". The unknot's cell can be empty."""
+    known = json.loads(text or "0")
+    return known if isinstance(known, list) else [known, known]
+
+
+def main() -> None:
+    entries = link_list()[1:]
+    grids = {entry["name"]: minimal_grid(entry) for entry in tqdm(entries)}
+    package = Path(__file__).parent.parent / "knotgym"
+    lines = ",\n".join(f'"{name}": {json.dumps(rows)}' for name, rows in list(grids.items())[:250])
+    (package / "data" / "knots.json").write_text(
+        f'{{"version": 1, "source": "{CREDIT}", "knots": {{\n{lines}\n}}}}\n'
+    )
+    sizes = [len(x) for x, _ in grids.values()]
+    padded = [
+        [columns + [PADDING] * (max(sizes) - len(columns)) for columns in rows] for rows in grids.values()
+    ]
+    numbers = (
+        [int(entry["crossing_number"]) for entry in entries],
+        sizes,
+        padded,
+        [bounds(entry["unknotting_number"]) for entry in entries],
+        [bounds(entry["smooth_four_genus"]) for entry in entries],
+    )
+    table = KnotInfo(np.array(list(grids)), *(np.array(column, np.int8) for column in numbers))
+    source = f"{CREDIT}, version {version('database_knotinfo')}"
+    np.savez_compressed(package / FILE, source=source, **table._asdict())
 
 
 if __name__ == "__main__":
-    lines = ",\n".join(f'"{name}": {json.dumps(rows)}' for name, rows in build().items())
-    target = Path(__file__).parent.parent / "knotgym" / "data" / "knots.json"
-    target.write_text(f'{{"version": 1, "source": "{CREDIT}", "knots": {{\n{lines}\n}}}}\n')
+    main()

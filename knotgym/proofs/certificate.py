@@ -17,6 +17,7 @@ from knotgym.proofs.checker import check
 from knotgym.proofs.claims import Claim
 from knotgym.proofs.history import History
 from knotgym.proofs.schema import KIND, StoredGrid, read_fields
+from knotgym.proofs.stages import Stage, stages
 
 MAX_LISTED_ACTIONS = 20_000_000
 
@@ -63,6 +64,10 @@ class Certificate:
         if len(moves) > MAX_LISTED_ACTIONS:
             raise ValueError(f"{len(moves):,} actions are too many for a list: loop over .moves instead")
         return list(moves.actions())
+
+    def stages(self) -> list[Stage]:
+        """Each surgery, with the grid on which it is made. The certificate is verified first."""
+        return list(stages(self._start, self._runs, self.verify()))
 
     def verify(self) -> Any:
         """Return the verdict, or raise a ValueError that names the first step that does not hold."""

@@ -4,12 +4,13 @@ A round tries to remove every edge of one axis, then sweeps the lines of the oth
 to the smallest diagram met, so a fruitless ending leaves no moves behind.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from knotgym.compiled.jit import jit, jit_step
+from knotgym.compiled.records import Record, record_type
 from knotgym.compiled.rng import next_below
 from knotgym.grid.components import count_components
 from knotgym.grid.moves import MIN_SIZE, Grid, Rows, load, new_grid, store
@@ -62,26 +63,20 @@ class _Plan(NamedTuple):
     most_runs: float
 
 
-# What changes in one search, as a numpy record.
-_Progress = Any
-_PROGRESS = np.dtype(
-    (
-        np.record,
-        [
-            ("stream", np.uint64),
-            ("lines", np.int64),  # the size of the grid as it stands
-            ("axis", np.int64),
-            ("best_size", np.int64),
-            ("runs_at_best", np.int64),
-            ("work_at_best", np.int64),
-            ("idle_rounds", np.int64),  # since the best diagram
-            ("rounds_since_restart", np.int64),
-            ("fingerprint", np.int64),  # 0 until it is probed
-            ("seems_trivial", np.bool_),
-            ("patience", np.float64),
-        ],
-    ),
-    align=True,
+# What changes in one search.
+_Progress = Record
+_PROGRESS = record_type(
+    stream=np.uint64,
+    lines=np.int64,  # the size of the grid as it stands
+    axis=np.int64,
+    best_size=np.int64,
+    runs_at_best=np.int64,
+    work_at_best=np.int64,
+    idle_rounds=np.int64,  # since the best diagram
+    rounds_since_restart=np.int64,
+    fingerprint=np.int64,  # 0 until it is probed
+    seems_trivial=np.bool_,
+    patience=np.float64,
 )
 
 
