@@ -182,8 +182,7 @@ def save(rows: Rows, path: str | Path, *, pixels: int | None = None, overwrite: 
     ending = Path(path).suffix.lower()
     if ending not in (".png", ".svg"):
         raise ValueError(f"cannot write {path}: a picture's name ends in .png or .svg")
-    check_output(path, overwrite)
-    with atomic_write(path) as file:
+    with atomic_write(path, overwrite) as file:
         file.write(to_png(rows, pixels) if ending == ".png" else to_svg(rows, pixels).encode())
 
 
@@ -234,5 +233,5 @@ def save_gif(
     ]
     durations = [milliseconds] * len(images)
     durations[0], durations[-1] = max(milliseconds, 1000), max(milliseconds, 1500)
-    with atomic_write(path) as file:
+    with atomic_write(path, overwrite) as file:
         images[0].save(file, "GIF", save_all=True, append_images=images[1:], duration=durations, loop=0)

@@ -1,24 +1,31 @@
 """The commands. Each imports the compiled code only when it runs, so that help and usage errors are quick."""
 
 import secrets
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 import tyro
 
-from knotgym.cli.options import InputOptions, OutputOptions, SearchOptions, Threads
+from knotgym.cli.options import InputOptions, Links, OutputOptions, SearchOptions, Threads
 from knotgym.files.output import check_output
 
 _LARGEST_AS_TEXT = 200
 
 
 def simplify(
-    source: InputOptions, search: SearchOptions, output: OutputOptions, threads: Threads = None
+    source: InputOptions,
+    search: SearchOptions,
+    output: OutputOptions,
+    links: Links = False,
+    threads: Threads = None,
 ) -> int:
-    """Shrink knot diagrams by Dynnikov's moves, and say which are unknots."""
+    """Shrink diagrams by Dynnikov's moves, and say which are unknots or unlinks."""
     from knotgym.cli import answers, reports
+    from knotgym.knots.simplify import simplify_many
 
-    return answers.answer(source, search, output, threads, reports.SIMPLIFY)
+    solve = partial(simplify_many, **vars(search), threads=threads)
+    return answers.answer(source, output, solve, reports.SIMPLIFY, threads, links)
 
 
 def identify(
@@ -26,8 +33,10 @@ def identify(
 ) -> int:
     """Name knots of up to 10 crossings, with a proof."""
     from knotgym.cli import answers, reports
+    from knotgym.knots.identify import identify_many
 
-    return answers.answer(source, search, output, threads, reports.IDENTIFY)
+    solve = partial(identify_many, **vars(search), threads=threads)
+    return answers.answer(source, output, solve, reports.IDENTIFY, threads)
 
 
 def verify(file: Annotated[str, tyro.conf.arg(metavar="FILE")] = "-", /) -> int:
@@ -46,10 +55,11 @@ def draw(
     search: SearchOptions,
     out: Annotated[Path | None, tyro.conf.arg(aliases=["-o"], metavar="FILE")] = None,
     simplified: bool = False,
+    links: Links = False,
     pixels: Annotated[int | None, tyro.conf.arg(metavar="INT")] = None,
     overwrite: bool = False,
 ) -> int:
-    """Draw a knot as a PNG, an SVG or text, or its simplification as a GIF.
+    """Draw a diagram as a PNG, an SVG or text, or its simplification as a GIF.
 
     Args:
         out: A name that ends in .png, .svg or .gif. Without one, the picture is printed as text.
@@ -66,17 +76,16 @@ def draw(
         if ending not in (".png", ".svg", ".gif"):
             raise ValueError(f"cannot write {out}: a picture's name ends in .png, .svg or .gif")
         check_output(out, overwrite)
-    diagram = knotgym.parse(only_code(source))
+    diagram = knotgym.Diagram(*only_code(source, links).rows, links=links)
+    simplify = partial(knotgym.simplify, **vars(search), links=links)
     if out and ending == ".gif":
         from knotgym.knots.animation import animate, check_size
 
         check_size(diagram)
-        animate(
-            knotgym.simplify(diagram, **vars(search)).certificate, out, pixels=pixels, overwrite=overwrite
-        )
+        animate(simplify(diagram).certificate, out, pixels=pixels, overwrite=overwrite)
         return 0
     if simplified:
-        diagram = knotgym.simplify(diagram, **vars(search)).diagram
+        diagram = simplify(diagram).diagram
     if out:
         diagram.draw(out, pixels=pixels, overwrite=overwrite)
     elif diagram.size > _LARGEST_AS_TEXT:

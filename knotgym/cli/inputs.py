@@ -5,11 +5,14 @@ import re
 import sys
 from collections.abc import Iterator
 from itertools import islice
-from typing import Any
 
 from knotgym.cli.options import Input
+from knotgym.codes.drawn_code import DrawnCode
+from knotgym.codes.text import MissingKindError
 from knotgym.files.code_files import Entry, read_codes
+from knotgym.grid.validity import LinkError
 from knotgym.knots.dataset import load_dataset
+from knotgym.knots.reading import read_knot
 
 _FILE_NAME = re.compile(r"/|\.[a-z]{2,5}$", re.IGNORECASE)
 
@@ -28,6 +31,8 @@ def entries(source: Input) -> Iterator[Entry]:
         yield Entry(1, None, source.code, source.kind)
     elif source.code.endswith(".npz"):
         grids, labels, names, _ = load_dataset(source.code)
+        if not len(grids):
+            raise ValueError(f"{source.code} holds no code")
         for number, (rows, label) in enumerate(zip(grids, labels, strict=True), 1):
             yield Entry(number, names[label], rows.tolist(), "grid")
     else:
@@ -36,8 +41,18 @@ def entries(source: Input) -> Iterator[Entry]:
         yield from read_codes(source.code, source.column, source.kind)
 
 
-def only_code(source: Input) -> Any:
-    found = list(islice(entries(source), 2))
-    if len(found) != 1:
-        raise ValueError(f"this command takes one code, but the input has {'more' if found else 'none'}")
-    return found[0].read().labelled()
+def draw_entry(entry: Entry, links: bool | None) -> DrawnCode:
+    """A refusal names the option that mends it. `links` is None for a command that takes only knots."""
+    try:
+        return read_knot(entry.read().labelled(), bool(links))
+    except MissingKindError as error:
+        raise ValueError(f"{error}; or give {' or '.join(f'--kind {k}' for k in error.kinds)}") from None
+    except LinkError as error:
+        raise ValueError(error if links is None else f"{error}; to read a link, give --links") from None
+
+
+def only_code(source: Input, links: bool) -> DrawnCode:
+    first, *others = islice(entries(source), 2)
+    if others:
+        raise ValueError("this command takes one code, but the input has more")
+    return draw_entry(first, links)

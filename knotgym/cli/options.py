@@ -41,6 +41,7 @@ class Output:
 
 
 Threads = Annotated[int | None, tyro.conf.arg(metavar="INT", help="Cores to use; by default, all.")]
+Links = Annotated[bool, tyro.conf.arg(help="Accept links, as PD codes, braid words or grids.")]
 InputOptions = Annotated[Input, tyro.conf.arg(name="")]
 SearchOptions = Annotated[Search, tyro.conf.arg(name="")]
 OutputOptions = Annotated[Output, tyro.conf.arg(name="")]

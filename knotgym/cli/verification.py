@@ -4,8 +4,7 @@ import io
 import sys
 from collections.abc import Iterator
 
-from knotgym.files.spreadsheet import open_lines
-from knotgym.files.text import printable
+from knotgym.files.text import printable, read_lines
 from knotgym.proofs.certificate import Certificate
 from knotgym.proofs.schema import MAX_CHARACTERS
 
@@ -14,20 +13,19 @@ _SHOWN = 60  # characters of the input
 
 def _texts(path: str) -> Iterator[tuple[int, str]]:
     """Each certificate with its line. One that an editor has indented runs from a lone { to a lone }."""
-    with open_lines(path, errors="replace", longest=MAX_CHARACTERS) as lines:
-        numbered = enumerate(lines, 1)
-        for number, line in numbered:
-            if line.strip() != "{":
-                if line.strip():
-                    yield number, line
-                continue
-            text = io.StringIO()
-            text.write(line)
-            for _, later in numbered:
-                text.write(later)
-                if later.rstrip() == "}" or text.tell() > MAX_CHARACTERS:
-                    break
-            yield number, text.getvalue()
+    numbered = enumerate(read_lines(path, MAX_CHARACTERS), 1)
+    for number, line in numbered:
+        if line.strip() != "{":
+            if line.strip():
+                yield number, line
+            continue
+        text = io.StringIO()
+        text.write(line)
+        for _, later in numbered:
+            text.write(later)
+            if later.rstrip() == "}" or text.tell() > MAX_CHARACTERS:
+                break
+        yield number, text.getvalue()
 
 
 def verify_file(path: str) -> int:
@@ -39,8 +37,6 @@ def verify_file(path: str) -> int:
             certificate = Certificate.from_json(text)
             verdict = certificate.verify()
         except ValueError as error:
-            if "\0" in text:
-                raise ValueError(f"{path} is not a text file of certificates") from None
             rejected += 1
             sys.stdout.flush()
             print(f"error: line {line}: rejected: {error}", file=sys.stderr)

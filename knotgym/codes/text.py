@@ -36,6 +36,11 @@ _OPENING = re.compile(
     r"|(?P<gauss>(?:[ou] ?|[+-][<>])[0-9])|(?P<braid>(?:\\?sigma|σ|s)_?\{?[0-9]))",
     re.IGNORECASE,
 )
+_NAMED_CODE = re.compile(
+    r'"?([\w .-]{1,80}?)"? *([\t,;|=]) *(?="?(?:[\[({]|(?:pd|dt|gauss|braid)\b))', re.IGNORECASE
+)
+_POINT = re.compile(r"(?=.*\.0*[1-9])([+-]?[0-9]++(\.[0-9]*+)?(e[+-]?[0-9]+)?([ ,;]+|$)){3}", re.IGNORECASE)
+_SIGNED_CROSSING = re.compile(r"\s*+([0-9]++[\s,;]++){4}[+-]?1[\s,;]*+")
 _NAME = re.compile(r"[a-z][\w -]{0,30}|[0-9]{1,3}[a-z_.][\w.]{0,12}", re.IGNORECASE)
 _DECORATED_NAME = re.compile(r"knot ?[\[(] ?(\d+), ?(\d+) ?[\])]|\{?(\d+)\}?_\{?(\d+)\}?", re.IGNORECASE)
 _KNOT_ATLAS = "Knot Atlas"
@@ -114,6 +119,15 @@ def _tidy(text: str) -> str:
     return f"{bare}'" if is_prime else bare  # s1' may mean an inverse, so it must not pass for s1
 
 
+def split_name(text: str) -> tuple[str | None, str]:
+    """A line's name and code, as in "first = PD[...]". Neither "DT = [...]" nor "X = [...]" has a name."""
+    if not (named := _NAMED_CODE.match(text)):
+        return None, text
+    code = text[named.end() :]
+    is_label = named[2] == "=" and (_LABEL.fullmatch(named[1]) or named[1] in ("x", "o", "X", "O"))
+    return (None, text) if is_label and not code[0].isalpha() else (named[1], code)
+
+
 def read_code(code: Any, kind: Kind | None = None) -> Code:
     """Split text, or nested lists, into a kind and its numbers. `kind` spares the code a label."""
     if kind is not None and kind not in KINDS:
@@ -123,11 +137,17 @@ def read_code(code: Any, kind: Kind | None = None) -> Code:
     if len(code) > MAX_CHARACTERS:
         raise ValueError(f"the code is too long: the limit is {MAX_CHARACTERS:,} characters")
     lines = _tidy(code)
-    if "\n" in lines and re.fullmatch(r"[0-9\s,;]+", lines) and kind in (None, "pd", "grid"):
-        lines = "".join(f"[{line}]" for line in lines.splitlines() if line.strip())
+    if "\n" in lines and kind in (None, "pd", "grid"):
+        rows = list(filter(str.strip, lines.splitlines()))
+        if all(map(_SIGNED_CROSSING.fullmatch, rows)):
+            kind, lines = kind or "pd", f"[{']['.join(rows)}]"
+        elif re.fullmatch(r"[0-9\s,;]+", lines):
+            lines = f"[{']['.join(rows)}]"
     text = " ".join(lines.split())
     if not text:
         raise ValueError("the code is empty; the unknot's PD code is []")
+    if len(text) < 100 and _POINT.fullmatch(text):
+        raise ValueError("these look like a point's coordinates, but curves are not read: give a PD code")
     if "int" in text or "array" in text:
         text = _NUMPY_WORDS.sub(r"\1", text)
     for _ in range(2):  # as in "PD: PD[X[...]]"

@@ -1,33 +1,29 @@
-"""Stream a file of codes: one on each line, JSON Lines, or a table with a header. Its content says which."""
+"""Stream a file of codes: one on each line, JSON, or a table with a header. Its content says which."""
 
 import json
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from itertools import chain
+from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from knotgym.codes.text import Code, Kind, read_code
-from knotgym.files.columns import Choice, choose_columns, no_column_message
-from knotgym.files.joining import COMMENTS, joined_crossings, open_brackets, rejoined_cells, whole_codes
-from knotgym.files.spreadsheet import (
-    MAX_LINE,
-    MAX_TITLE_LINES,
-    Header,
-    as_header,
-    column_key,
-    fitted,
-    open_lines,
-    read_records,
-)
+from knotgym.codes.pd import MAX_CROSSINGS
+from knotgym.codes.text import MAX_CHARACTERS, Code, Kind, read_code, split_name
+from knotgym.files.columns import Choice, choose_columns, no_column_error
+from knotgym.files.spreadsheet import MAX_TITLE_LINES, Cells, Header, as_header, column_key, read_rows
+from knotgym.files.text import read_lines
 
+_COMMENTS = ("#", "//", "```")
+_WORDS = re.compile(r"[\t,;| \"]*[^\W\d][^\[\]{}=:]*")  # a title, or a header
 _OBJECT = re.compile(r'(\[\s*)?\{\s*"')  # or an array of them
-_ARRAY_OF_CODES = re.compile(r"\[\s*\[\s*\[")
-_NAMED_CODE = re.compile(
-    r'"?([\w .-]{1,80}?)"? *[\t,;|] *(?="?(?:[\[({]|(?:pd|dt|gauss|braid)\b))', re.IGNORECASE
+_ARRAY = re.compile(r'\[\s*(\[\s*\[|\{\s*")')  # of codes, or of objects
+_NEW_CODE = re.compile(r'[\[({]\s*[\[({"]|(pd|dt|gauss|braid)\b|[0-9]+_', re.IGNORECASE)
+_CROSSING = re.compile(
+    r"\s*+(x[pm]?)?[\[({]?(\s*+[0-9]++\s*+[,;]?){4}(\s*+[+-]?1)?[\])}]?[\s,;]*+", re.IGNORECASE
 )
-_UNKNOWN_HEADER = re.compile(r"[\t,;| \"]*[^\W\d][^\[\]{}=:]{0,2000}")
+_MARKER = re.compile(r"([xo])\s*[=:](?!\s*pd)", re.IGNORECASE)
+
+Lines = Iterable[tuple[int, str]]
 
 
 class Entry(NamedTuple):
@@ -35,13 +31,12 @@ class Entry(NamedTuple):
 
     line: int
     name: str | None
-    code: Any  # text, or lists from JSON
+    code: Any  # text, lists from JSON, or the ValueError that says why the row holds no code
     kind: Kind | None = None
-    fault: str | None = None  # why the row holds no code
 
     def read(self) -> Code:
-        if self.fault:
-            raise ValueError(self.fault)
+        if isinstance(self.code, ValueError):
+            raise self.code
         return read_code(self.code, self.kind)
 
 
@@ -52,125 +47,153 @@ def read_codes(path: str | Path, column: str | None = None, kind: Kind | None = 
         column: The table's column or the JSON key to read; by default the best known one.
         kind: The kind of the codes that have no label; by default what the column's name says.
     """
-    with open_lines(path, errors="replace") as lines:
-        opening: list[str] = []
-        header, header_line = None, 0
-        for line in lines:
-            opening.append(line)
-            text = line.strip()
-            if "\0" in line and not header:
-                raise ValueError(f"{path} is not a text file: save a spreadsheet as CSV")
-            if len(opening) > MAX_TITLE_LINES or _OBJECT.match(text) or _is_code(text, kind, column):
-                break
-            if found := _header(line, column):
-                header, header_line = found, len(opening)
-                if _width(header.columns) > 1:
-                    break  # a lone "DT codes" may yet turn out to be a title
-            elif header and column_key(text[:80]):
-                break
-        if header:
-            yield from _table_entries(chain(opening[header_line:], lines), header, header_line, column, kind)
-        elif unknown := _unknown_header(opening, column, kind):
-            raise ValueError(no_column_message(unknown.columns, column))
-        else:
-            numbered = enumerate(chain(opening, lines), 1)
-            for number, text in whole_codes(joined_crossings(numbered) if kind in (None, "pd") else numbered):
-                yield from _line_entries(number, text, column, kind)
+    lines, opening = read_lines(path, MAX_CHARACTERS), list[str]()
+    if header := _find_header(lines, opening, column, kind):
+        entries = _table_entries(chain(opening[header.line :], lines), header, column, kind)
+    else:
+        numbered = enumerate(chain(opening, lines), 1)
+        texts = _whole_codes(_joined_crossings(numbered) if kind in (None, "pd") else numbered)
+        entries = (entry for line, text in texts for entry in _text_entries(line, text, column, kind))
+    if (first := next(entries, None)) is None:
+        raise ValueError(f"{'the input' if path == '-' else path} holds no code")
+    yield from chain([first], entries)
 
 
-def _width(columns: list[str]) -> int:
+def _find_header(
+    lines: Iterator[str], opening: list[str], column: str | None, kind: Kind | None
+) -> Header | None:
+    """Move lines to `opening` until they show a code or a header, which may lack the wanted column."""
+    known, last_line = None, 0
+    for number, line in enumerate(islice(lines, MAX_TITLE_LINES), 1):
+        opening.append(line)
+        text = line.strip()
+        if _OBJECT.match(text) or (column is None and _is_code(text, kind)):
+            return known
+        goes_on = _open_brackets(text) or text.endswith(":")  # as after "PD["
+        if not goes_on and (found := as_header(number, line, lambda keys: choose_columns(keys, column))):
+            known = found
+            if _width(known.columns) > 1:
+                break  # a lone "DT codes" may yet turn out to be a title
+        elif known and column_key(text[:80]):
+            break
+        last_line = number if text and not text.startswith(_COMMENTS) else last_line
+    if known:
+        return known
+    words = [line for line in enumerate(opening, 1) if line[0] < last_line and _WORDS.fullmatch(line[1])]
+    others = (as_header(*line, lambda keys: _width(keys) >= (1 if column else 2)) for line in words)
+    return max(filter(None, others), key=lambda header: _width(header.columns), default=None)
+
+
+def _width(columns: Cells) -> int:
     return sum(map(bool, columns))
 
 
-def _is_code(text: str, kind: Kind | None, column: str | None) -> bool:
-    """Whether a line shows that no header follows. A bare word may be a knot's name or a title."""
+def _is_code(text: str, kind: Kind | None) -> bool:
     try:
-        return column is None and read_code(text, kind).kind != "name"
+        return read_code(text, kind).kind != "name" or text[0].isdigit()  # a bare word may be a title
     except ValueError:
         return False
 
 
-def _header(text: str, column: str | None) -> Header | None:
-    if open_brackets(text) or text.rstrip().endswith(":"):
-        return None  # a code that goes on below, as after "PD["
-    return as_header(text, lambda columns: choose_columns(tuple(columns), column) is not None)
-
-
-def _unknown_header(opening: list[str], column: str | None, kind: Kind | None) -> Header | None:
-    """The widest line of words that stands above other rows, if the opening has shown no code."""
-    texts = [line.strip() for line in opening if line.strip() and not line.startswith(COMMENTS)]
-    if not texts or _OBJECT.match(texts[-1]) or _is_code(texts[-1], kind, column):
-        return None
-    least = 2 if column is None else 1
-    headers = (
-        as_header(text, lambda columns: _width(columns) >= least)
-        for text in texts[:-1]
-        if _UNKNOWN_HEADER.fullmatch(text)
-    )
-    return max(filter(None, headers), key=lambda header: _width(header.columns), default=None)
+def _open_brackets(text: str) -> int:
+    return sum(map(text.count, "[({")) - sum(map(text.count, "])}"))
 
 
 def _entry(line: int, cells: list[Any], choice: Choice, kind: Kind | None) -> Entry:
     name = None if choice.name is None else cells[choice.name]
     name = str(name).strip() or None if isinstance(name, str | int | float) else None
     codes = [cells[place] for place in choice.code]
-    code = codes[0] if len(codes) == 1 else codes
+    if name == "0_1" and all(isinstance(code, str) and not code.strip() for code in codes):
+        return Entry(line, name, name)  # KnotInfo leaves the unknot's codes empty
     if len(codes) == 2 and all(isinstance(columns, str) for columns in codes):
-        code = f"x = {codes[0]}; o = {codes[1]}"
-    return Entry(line, name, code, kind or choice.kind)
+        codes = [f"x = {codes[0]}; o = {codes[1]}"]
+    return Entry(line, name, codes[0] if len(codes) == 1 else codes, kind or choice.kind)
 
 
 def _table_entries(
-    lines: Iterable[str], header: Header, header_line: int, column: str | None, kind: Kind | None
+    lines: Iterable[str], header: Header, column: str | None, kind: Kind | None
 ) -> Iterator[Entry]:
-    choice = choose_columns(tuple(header.columns), column)
-    assert choice is not None
-    place = choice.code[0]
-    for line, cells, fault in read_records(lines, header, header_line, spaced=True):
-        if len(cells) > len(header.columns):
-            cells = [",".join(cells)] if len(header.columns) == 1 else rejoined_cells(cells)
-        try:
-            if fault:
-                raise ValueError(fault)
-            cells = fitted(cells, header)
-        except ValueError as error:
-            if not (cells and cells[0].startswith(COMMENTS)):
-                yield Entry(line, None, "", fault=str(error))
+    if (choice := choose_columns(header.columns, column)) is None:
+        raise no_column_error(header.columns, column)
+    width, place = len(header.columns), choice.code[0]
+
+    def mend(cells: Cells) -> Cells:
+        if len(cells) > width:
+            cells = [",".join(cells)] if width == 1 else _rejoined(cells)
+        is_comment = cells and cells[0].startswith(_COMMENTS) and (len(cells) > width or not any(cells[1:]))
+        code = "".join(cells[place : place + 1])
+        is_header = len(code) < 80 and column_key(code) == header.columns[place] and not code.endswith("]")
+        return [] if is_comment or is_header else cells
+
+    for line, cells in read_rows(lines, header, True, mend):
+        yield Entry(line, None, cells) if isinstance(cells, ValueError) else _entry(line, cells, choice, kind)
+
+
+def _rejoined(cells: Cells) -> Cells:
+    """Put together a code in brackets that was typed without quotation marks."""
+    groups, depth = list[Cells](), 0
+    for cell in cells:
+        if not depth:
+            groups.append([])
+        groups[-1].append(cell)
+        depth = max(depth + _open_brackets(cell), 0)
+    return list(map(",".join, groups))
+
+
+def _joined_crossings(lines: Lines) -> Lines:
+    """Make each run of lines that hold one crossing into one PD code."""
+    for is_crossing, run in groupby(lines, lambda line: bool(_CROSSING.fullmatch(line[1]))):
+        if is_crossing:
+            numbers, texts = zip(*islice(run, MAX_CROSSINGS + 1), strict=True)  # one more is refused
+            yield numbers[0], "".join(texts)
+        else:
+            yield from run
+
+
+def _whole_codes(lines: Lines) -> Lines:
+    """Join the lines of a wrapped code or a JSON array. Lines after a cut-off one stay apart."""
+    held: list[tuple[int, str]] = []
+    depth = length = markers = 0  # a grid lacks its other line while it has one marker
+    for number, line in lines:
+        text = line.strip() if len(line) <= MAX_CHARACTERS else line  # a cut line must stay too long
+        if not text.strip('\t ,;"') or text.startswith(_COMMENTS):
             continue
-        repeats_header = len(cells[place]) < 80 and column_key(cells[place]) == header.columns[place]
-        is_comment = cells[0].startswith(COMMENTS) and not any(cells[1:])
-        if not (is_comment or (repeats_header and not cells[place].endswith("]"))):
-            yield _entry(line, cells, choice, kind)
+        marker = _MARKER.match(text)
+        in_array = held and (held[0][1] == "[" or _ARRAY.match(held[0][1][:80]))
+        if length > MAX_CHARACTERS or (_NEW_CODE.match(text) and not in_array) or (depth <= 0 and not marker):
+            yield from held
+            held, depth, length, markers = [], 0, 0, 0
+        held.append((number, text))
+        depth, length = depth + _open_brackets(text), length + len(text)
+        markers += len(_MARKER.findall(text)) if marker or markers else 0
+        if depth <= 0 and markers != 1:
+            yield held[0][0], "\n".join(part for _, part in held)
+            held, depth, length, markers = [], 0, 0, 0
+    yield from held
 
 
-def _line_entries(line: int, text: str, column: str | None, kind: Kind | None) -> list[Entry]:
-    if len(text) > MAX_LINE:
-        return [Entry(line, None, text, kind)]  # which `read` refuses
-    if kind != "gauss" and _ARRAY_OF_CODES.match(text):  # one of Sage's Gauss codes opens alike
-        with suppress(ValueError, RecursionError):  # not JSON: read it as one code
-            return [Entry(line, None, code, kind) for code in json.loads(text)]
-    if not _OBJECT.match(text):
-        named = _NAMED_CODE.match(text)
-        return [Entry(line, named[1], text[named.end() :], kind) if named else Entry(line, None, text, kind)]
+def _text_entries(line: int, text: str, column: str | None, kind: Kind | None) -> list[Entry]:
+    is_object = _OBJECT.match(text)
+    if len(text) <= MAX_CHARACTERS and (
+        is_object or (_ARRAY.match(text) and kind != "gauss")
+    ):  # Sage's open alike
+        try:
+            items = json.loads(text.rstrip(","))
+            return [_json_entry(line, item, column, kind) for item in (items if text[0] == "[" else [items])]
+        except (ValueError, RecursionError) as error:
+            if is_object:
+                cause = "it is nested too deeply" if isinstance(error, RecursionError) else error
+                return [Entry(line, None, ValueError(f"not valid JSON: {cause}"))]
+    return [Entry(line, *split_name(text), kind)]
+
+
+def _json_entry(line: int, item: Any, column: str | None, kind: Kind | None) -> Entry:
+    if not isinstance(item, dict):
+        return Entry(line, None, item, kind)
+    filled = {key: value for key, value in item.items() if value is not None}
     try:
-        records = json.loads(text.rstrip(","))
-    except ValueError as error:
-        return [Entry(line, None, "", fault=f"not valid JSON: {error}")]
-    except RecursionError:
-        return [Entry(line, None, "", fault="the JSON is nested too deeply")]
-    return [
-        _object_entry(line, record, column, kind) for record in (records if text[0] == "[" else [records])
-    ]
-
-
-def _object_entry(line: int, record: Any, column: str | None, kind: Kind | None) -> Entry:
-    try:
-        if not isinstance(record, dict):
-            raise ValueError("an item of the JSON array is not an object")
-        filled = {key: value for key, value in record.items() if value is not None}
-        keys = [column_key(key) for key in filled]
-        if choice := choose_columns(tuple(keys), column):
+        if choice := choose_columns(keys := list(map(column_key, filled)), column):
             return _entry(line, list(filled.values()), choice, kind)
-        raise ValueError(no_column_message(keys, column))
+        raise no_column_error(keys, column)
     except ValueError as error:
-        return Entry(line, None, "", fault=str(error))
+        return Entry(line, None, error)

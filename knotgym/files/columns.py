@@ -1,6 +1,5 @@
 """Which column of a table, or key of a JSON object, holds the code and which the name."""
 
-import functools
 import re
 from typing import NamedTuple
 
@@ -9,7 +8,7 @@ from knotgym.files.spreadsheet import column_key
 
 # Best first: the later kinds lose the chirality.
 _PREFERENCE = ("pd", "grid", "x", "braid", "code", "text", "diagram", "gauss", "dt")
-_CODE_COLUMN = re.compile(rf"(?:knot_)?({'|'.join(_PREFERENCE)})_?(?:codes?|notation|words?)?")
+_CODE_COLUMN = re.compile(rf"(?:knot_)?(o|{'|'.join(_PREFERENCE)})_?(?:codes?|notation|words?|permutation)?")
 _NAME_COLUMNS = ("name", "knot_name", "knot", "id", "label")
 
 
@@ -21,42 +20,30 @@ class Choice(NamedTuple):
     name: int | None
 
 
-@functools.lru_cache(maxsize=64)
-def choose_columns(columns: tuple[str, ...], wanted: str | None) -> Choice | None:
+def choose_columns(columns: list[str], wanted: str | None) -> Choice | None:
     """The `wanted` column or else the best one, among names that `column_key` has spelt."""
-    if wanted is not None:
-        found = [column for column in columns if column == column_key(wanted)]
-    else:
-        found = _best_columns(columns)
-    if not found:
-        return None
-    if len(found) > 1:
-        raise ValueError(
-            f"more than one column could hold the code ({', '.join(found)}): rename or choose one"
-        )
-    (column,) = found
-    name = next((columns.index(key) for key in _NAME_COLUMNS if key in columns and key != column), None)
-    if column == "x" and "o" in columns:
-        return Choice((columns.index("x"), columns.index("o")), "grid", name)
-    stem = _CODE_COLUMN.fullmatch(column)
-    words = [stem[1]] if stem else column.split("_")
-    kind = next((kind for kind in KINDS if kind in words and kind != "name"), None)
-    return Choice((columns.index(column),), kind, name)
-
-
-def _best_columns(columns: tuple[str, ...]) -> list[str]:
-    stems = [stem for column in columns if (stem := _CODE_COLUMN.fullmatch(column))]
-    for preferred in _PREFERENCE:
-        found = [stem[0] for stem in stems if stem[1] == preferred]
-        if found and (preferred != "x" or "o" in columns):
-            return found
+    stems = [match[1] if (match := _CODE_COLUMN.fullmatch(column)) else column for column in columns]
+    best = next((stem for stem in _PREFERENCE if stem in stems and (stem != "x" or "o" in stems)), None)
     # Beside other columns, names only label a code that we failed to find.
-    filled = [column for column in columns if column]
-    return filled if filled in (["knot"], ["name"], ["knot_name"]) else []
+    if best is None and (filled := list(filter(None, columns))) in (["knot"], ["name"], ["knot_name"]):
+        best = filled[0]
+    keys, key = (stems, best) if wanted is None else (columns, column_key(wanted))
+    places = [place for place, each in enumerate(keys) if each == key]
+    if len(places) > 1:
+        listed = ", ".join(columns[place] for place in places)
+        raise ValueError(f"more than one column could hold the code ({listed}): rename or choose one")
+    if not places:
+        return None
+    stem = stems[places[0]]
+    name = next((columns.index(key) for key in _NAME_COLUMNS if key in columns and key != stem), None)
+    if stem == "x" and "o" in stems:
+        return Choice((places[0], stems.index("o")), "grid", name)
+    return Choice((places[0],), next((k for k in KINDS if k in stem.split("_") and k != "name"), None), name)
 
 
-def no_column_message(columns: list[str], wanted: str | None) -> str:
-    listed = ", ".join(repr(column[:30]) for column in columns[:12] if column)
+def no_column_error(columns: list[str], wanted: str | None) -> ValueError:
+    listed = ", ".join(repr(column[:30]) for column in columns[:12] if column) + ", ..." * (len(columns) > 12)
     if wanted is not None:
-        return f"there is no column called {wanted!r}, only {listed}"
-    return f"found no column of codes among {listed}: call it pd, dt, gauss, braid or code, or give --column"
+        return ValueError(f"there is no column called {wanted!r}, only {listed}")
+    advice = "call it pd, dt, gauss, braid or code, or give --column"
+    return ValueError(f"found no column of codes among {listed}: {advice}")

@@ -1,14 +1,43 @@
 """Users' text: from bytes, and onto a terminal."""
 
+import io
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
+from pathlib import Path
+
 import webencodings
+
+_CHUNK = 1 << 16
+
+
+def _decoded(chunks: Iterable[bytes], source: object) -> Iterator[str]:
+    """As UTF-8, or as a byte-order mark says."""
+    try:
+        yield from webencodings.iter_decode(chunks, "utf-8", errors="strict")[0]
+    except UnicodeDecodeError as error:
+        found = repr(error.object[max(error.start - 20, 0) : error.end + 20].strip())[1:]
+        raise ValueError(f"{source} is not Unicode text, at {found}: save it as UTF-8 text or CSV") from None
 
 
 def decode(content: bytes, source: object) -> str:
-    """As UTF-8, or as a byte-order mark says."""
-    try:
-        return webencodings.decode(content, "utf-8", errors="strict")[0]
-    except UnicodeDecodeError:
-        raise ValueError(f"{source} is not Unicode text: save it as UTF-8") from None
+    return "".join(_decoded([content], source))
+
+
+def read_lines(path: str | Path, longest: int) -> Iterator[str]:
+    """The lines of a file, or of standard input for "-", as they arrive. One over `longest` is cut short."""
+    newlines, line = io.IncrementalNewlineDecoder(None, translate=True), io.StringIO()
+    with nullcontext(sys.stdin.buffer) if path == "-" else Path(path).open("rb") as file:
+        for text in _decoded(iter(lambda: file.readline(_CHUNK), b""), path):
+            if "\0" in text:
+                raise ValueError(f"{path} is not a text file: save it as UTF-8 text or CSV")
+            for part in io.StringIO(newlines.decode(text)):
+                line.write(part[: longest + 1 - line.tell()])
+                if part.endswith("\n"):
+                    yield line.getvalue()
+                    line = io.StringIO()
+    if line.tell():
+        yield line.getvalue()
 
 
 def printable(text: str) -> str:

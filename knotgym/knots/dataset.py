@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knotgym.files.formats import check_format, format_header
-from knotgym.files.output import atomic_write, check_output
+from knotgym.files.output import atomic_write
 from knotgym.grid.validity import checked_sizes
 from knotgym.table.small_knots import KNOT_NAMES
 
@@ -47,12 +47,11 @@ def _check(dataset: Dataset) -> None:
 
 def save_dataset(path: str | Path, dataset: tuple[Any, ...], *, overwrite: bool = False) -> None:
     """Write a `Dataset`, or the pair that `sample` returns."""
-    check_output(path, overwrite)
     dataset = Dataset(*dataset)
     _check(dataset)
     header = json.dumps(format_header(_KIND, _VERSION) | {"settings": dataset.settings})
     names = np.array(dataset.names, str)  # other objects would be pickled
-    with atomic_write(path) as file:
+    with atomic_write(path, overwrite) as file:
         np.savez(file, header=header, grids=dataset.grids, labels=dataset.labels, names=names)
 
 

@@ -1,6 +1,7 @@
 import io
 import json
 import os
+import signal
 import subprocess
 import sys
 from typing import NamedTuple
@@ -115,15 +116,70 @@ def test_verify_accepts_saved_certificates_and_rejects_altered_ones(run, tmp_pat
 
 
 def test_ctrl_c_keeps_the_certificates_of_the_answers_so_far(run, monkeypatch):
-    solved = answers._solved
+    batches = answers._batches
 
     def interrupted(*arguments):
-        yield next(solved(*arguments))
+        yield next(batches(*arguments))
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(answers, "_solved", interrupted)
+    monkeypatch.setattr(answers, "_batches", interrupted)
     assert run("simplify", "--threads", "1", "--certificate", "proofs", stdin=MIXED).status == 130
     assert run("verify", "proofs").out.count("valid") == 1
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGHUP, signal.SIGKILL, None], ids=str)
+def test_every_printed_answers_certificate_outlives_the_command(run, ending):
+    command = [
+        sys.executable,
+        "-m",
+        "knotgym.cli",
+        "identify",
+        "--json",
+        "--threads=1",
+        "--certificate=proofs",
+    ]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as process:
+        process.stdin.write(b"3_1\n4_1\n5_1\n")
+        assert [json.loads(process.stdout.readline())["knot"] for _ in range(3)] == ["3_1", "4_1", "5_1"]
+        if ending:
+            process.send_signal(ending)
+            process.wait()
+        else:  # as under `| head`
+            process.stdout.close()
+            process.stdin.write(b"5_2\n")
+    assert process.returncode == (-ending if ending else 141)
+    ran = run("verify", "proofs")
+    assert (ran.status, ran.out.count("valid")) == (0, 3 if ending else 4)
+
+
+@pytest.mark.parametrize(
+    ("command", "rows", "mend"),
+    [
+        ("identify", "4 6 2\n4 6 8 2\n4 8 10 2 6\n", "--kind dt"),
+        ("simplify", "s1^2\ns1^2 s2^2\n", "--links"),
+        ("identify", '{"id": 1, "crossings": []}\n', "--column"),
+        ("identify", "2.941\t0.447\t0.224\n-2.030\t1.554\t8e-1\n", "curves are not read"),
+    ],
+)
+def test_a_mistake_on_every_row_gets_one_message(run, command, rows, mend):
+    status, out, err = run(command, stdin=rows * 100)
+    assert (status, out, err.count("\n")) == (1, "", 1)
+    assert mend in err
+    assert "no code could be read" in err
+
+
+def test_links_are_simplified_verified_and_drawn_when_asked_for(run):
+    codes = "s1^2\nbraid: 1 2 -2 -1\n3_1\n"
+    ran = run("simplify", "--links", "--json", "--certificate", "proofs", stdin=codes)
+    expected = [(2, False), (3, True), (1, False)]
+    assert [(row["components"], row["is_unlink"]) for row in ran.objects()] == expected
+    again = run("simplify", "--links", "--json", stdin=ran.out).objects()
+    assert [(row["components"], row["is_unlink"]) for row in again] == expected
+    assert "valid: unlink of 3" in run("verify", "proofs").out
+    assert run("draw", "s1^2 s2^-1 s2", "--links", "--simplified").out.count("X") == 6
+    assert run("draw", "s1 s1^-1 s1^2", "--links", "-o", "a.gif", "--pixels", "100").status == 0
+    assert "--links" in run("draw", "s1^2").err
+    assert "--links" not in run("identify", "s1^2").err
 
 
 def test_draw_writes_each_format(run, tmp_path):
