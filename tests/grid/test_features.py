@@ -5,6 +5,7 @@ import itertools
 
 import numpy as np
 import pytest
+from feature_definitions import describe_plainly
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -90,12 +91,36 @@ def test_blockers_and_costs_match_a_search(size, seed, start, span):
     order = tuple(range(start, start + span + 1))
     assert fewest_exchanges(diagram, order) == (None if blockers else cost)
     if not blockers:
-        assert steps
-        for gap in (gap for gap in range(span) if steps >> gap & 1):
+        for gap in range(span):
             swapped = (*order[:gap], order[gap + 1], order[gap], *order[gap + 2 :])
             left = swapped[swapped.index(order[0]) : swapped.index(order[-1]) + 1]
-            assert not interleaved(diagram, order[gap], order[gap + 1])
-            assert fewest_exchanges(diagram, left) == cost - 1
+            legal = not interleaved(diagram, order[gap], order[gap + 1])
+            assert steps >> gap & 1 == (legal and fewest_exchanges(diagram, left) == cost - 1)
+
+
+def assert_as_defined(diagram):
+    """Return the names of the move features that are not zero everywhere."""
+    moves, whole = describe_plainly(diagram)
+    found = describe(diagram)
+    assert found.keys() == moves.keys()
+    for action, features in moves.items():
+        assert features.keys() <= set(MOVE_FEATURE_NAMES)
+        expected = {name: features.get(name, 0) for name in MOVE_FEATURE_NAMES}
+        assert found[action] == pytest.approx(expected, abs=1e-4), action
+    assert moves_of(diagram.to_array().reshape(1, -1)).diagram_features[0] == pytest.approx(whole, abs=1e-4)
+    return {name for features in moves.values() for name, value in features.items() if value}
+
+
+def test_every_feature_is_as_defined():
+    hard = Diagram.from_array(load_pool("hard").diagrams[0])
+    diagrams = [*MEDIUM[:3], hard, scramble(30, 0), scramble(130, 0)]  # the last is wider than the window
+    assert set().union(*map(assert_as_defined, diagrams)) == set(MOVE_FEATURE_NAMES)
+
+
+@given(st.integers(2, 16), st.integers(0, 2**32))
+def test_the_features_of_small_diagrams_are_as_defined(size, seed):
+    knots = ["0_1", "3_1", "4_1", "5_2"][: max(1, size - 3)]
+    assert_as_defined(Diagram.from_array(knotgym.sample(1, size, knots=knots, seed=seed)[0][0]))
 
 
 @pytest.mark.parametrize("size", [7, 12, 40, 170])
