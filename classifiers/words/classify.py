@@ -1,7 +1,11 @@
-"""Classify words with a saved model. Prints one line of JSON for each."""
+"""Classify words with a saved model. Prints one line of JSON for each.
+
+A word that is too long for the model gets an error in place of a label, and the command then ends with one.
+"""
 
 import json
 import sys
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -9,7 +13,7 @@ from pathlib import Path
 
 import tyro
 
-from classifiers.words.csv_file import read_words
+from classifiers.words.csv_file import read_words, too_long
 from knotgym.learning.command import learning_command
 
 
@@ -27,6 +31,22 @@ class Arguments:
     """Count spaces at the ends of the file's words as letters."""
 
 
+def _words(given: Arguments) -> Iterator[tuple[str, str]]:
+    """Each word, after where it was given."""
+    if given.csv is None:
+        for place, word in enumerate(given.words, 1):
+            yield f"word {place}", unicodedata.normalize("NFC", word)
+    else:
+        for line, (word,) in read_words(given.csv, [given.word_column], given.keep_spaces):
+            yield f"{given.csv}, line {line}", word
+
+
+def _print_json(answer: dict[str, object]) -> None:
+    """Letters as they are, unless a terminal would obey one of them: escapes read back as the same word."""
+    line = json.dumps(answer, ensure_ascii=False)
+    print(line if line.isprintable() else json.dumps(answer))
+
+
 def main(args: Sequence[str] | None = None) -> None:
     given = tyro.cli(Arguments, args=args, description=__doc__)
     with learning_command():
@@ -38,19 +58,22 @@ def main(args: Sequence[str] | None = None) -> None:
             if word.lower().endswith((".csv", ".tsv", ".txt")) and Path(word).is_file():
                 raise ValueError(f"{word} is a file: write --csv {word} to classify its words")
         model = load(given.model)
-        words: Iterator[str] = iter(given.words)
-        if given.csv is not None:
-            rows = read_words(
-                given.csv, [given.word_column], model.architecture.max_length, given.keep_spaces
-            )
-            words = (word for _, (word,) in rows)
+        words, limit = _words(given), model.architecture.max_length
+        first_error, errors = "", 0
         sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
         while batch := list(islice(words, 4096)):
-            for word, chances in zip(batch, model.predict(batch), strict=True):
+            predictions = iter(model.predict(word for _, word in batch if len(word) <= limit))
+            for place, word in batch:
+                if len(word) > limit:
+                    error = too_long(word, limit)
+                    _print_json({"word": word, "label": None, "probability": None, "error": error})
+                    first_error, errors = first_error or f"{place}: {error}", errors + 1
+                    continue
+                chances = next(predictions)
                 label, probability = model.classes[chances.argmax()], round(float(chances.max()), 4)
-                print(
-                    json.dumps({"word": word, "label": label, "probability": probability}, ensure_ascii=False)
-                )
+                _print_json({"word": word, "label": label, "probability": probability})
+        if errors:
+            raise ValueError(first_error + (f". In all, {errors:,} words are too long" if errors > 1 else ""))
 
 
 if __name__ == "__main__":

@@ -12,8 +12,9 @@ from knotgym.words.patterns import patterns_of
 # After three convolutions and poolings, cell k has seen rows 8k to 8k + 21 of the tensor.
 STRIDE, MARGIN = 8, 14
 LAST_FILTERS = 8
-# Words go through the convolutions in groups of about this many cells: on a CPU, what fits its cache.
-_CELLS_AT_ONCE = {"cpu": 200_000, "cuda": 2_000_000}
+# Words go through the convolutions in groups of about this many cells. That fits a CPU's cache, and keeps
+# the largest tensor on a GPU, 288 floats a cell, to 230 MB.
+_CELLS_AT_ONCE = 200_000
 
 
 def covering_side(subwords: int) -> int:
@@ -49,7 +50,7 @@ class CombinatorialFeatures(nn.Module):
         while waiting:
             # Past the last subword all cells are equal: compute one row and column of them, and copy those.
             size = min(self.size, -(-len(waiting[0].axis) // STRIDE) + 1)
-            count = max(1, _CELLS_AT_ONCE[words.device.type] // (MARGIN + STRIDE * size) ** 2)
+            count = max(1, _CELLS_AT_ONCE // (MARGIN + STRIDE * size) ** 2)
             features.append(self._convolve(waiting[:count], size))
             del waiting[:count]
         return torch.cat(features)[np.argsort(order)[places.ravel()]]

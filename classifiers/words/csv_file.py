@@ -1,6 +1,7 @@
 """Users' words and labels, from a CSV file."""
 
 import re
+import reprlib
 import unicodedata
 from collections.abc import Iterator
 
@@ -8,9 +9,14 @@ from knotgym.files.spreadsheet import column_key, read_columns
 from knotgym.words import MAX_LENGTH
 
 
-def read_words(
-    path: str, columns: list[str], max_length: int, keep_spaces: bool
-) -> Iterator[tuple[int, list[str]]]:
+def too_long(word: str, max_length: int) -> str:
+    return (
+        f"the word {reprlib.repr(word)} has {len(word):,} letters, over the model's limit of {max_length} "
+        f"(training sets it with --max-length, up to {MAX_LENGTH})"
+    )
+
+
+def read_words(path: str, columns: list[str], keep_spaces: bool) -> Iterator[tuple[int, list[str]]]:
     """Each row's line and its cells in `columns`, the word first. An accented letter is made one letter."""
     if len(set(map(column_key, columns))) < len(columns):
         raise ValueError(f"the words and the labels cannot both be in the column {columns[0]}")
@@ -19,18 +25,15 @@ def read_words(
         cells = [unicodedata.normalize("NFC", cell) for cell in (word, *map(str.strip, written[1:]))]
         if "" in cells:
             raise ValueError(f"{path}, line {line}: the column {columns[cells.index('')]} is empty")
-        if len(cells[0]) > max_length:
-            raise ValueError(
-                f"{path}, line {line}: the word has {len(cells[0]):,} letters, over the model's limit of "
-                f"{max_length} (training sets it with --max-length, up to {MAX_LENGTH})"
-            )
         yield line, cells
 
 
 def read_labelled(path: str, columns: list[str], max_length: int, keep_spaces: bool) -> list[tuple[str, str]]:
     """(word, label) for each row."""
     rows, spellings = [], dict[str, tuple[str, int]]()
-    for line, (word, label) in read_words(path, columns, max_length, keep_spaces):
+    for line, (word, label) in read_words(path, columns, keep_spaces):
+        if len(word) > max_length:
+            raise ValueError(f"{path}, line {line}: {too_long(word, max_length)}")
         loose = re.sub(r"[.,]0*$", "", unicodedata.normalize("NFKC", label).casefold())  # "1.0" is like "1"
         spelling, first_line = spellings.setdefault(loose, (label, line))
         if spelling != label:

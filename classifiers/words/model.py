@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from classifiers.words.combinatorial import MARGIN, STRIDE, CombinatorialFeatures, covering_side
+from classifiers.words.csv_file import too_long
 from classifiers.words.inputs import Layout
 from classifiers.words.settings import MODEL
 from knotgym.checks import check_integer
@@ -135,10 +136,7 @@ class WordClassifier(nn.Module):
         encoded = np.full((len(words), limit), PADDING, np.int16)
         for row, word in zip(encoded, words, strict=True):
             if len(word) > limit:
-                raise ValueError(
-                    f"a word has {len(word):,} letters, but this model takes up to {limit}: "
-                    "train it with a larger --max-length"
-                )
+                raise ValueError(too_long(word, limit))
             row[: len(word)] = [places.get(letter, len(places) + word.index(letter)) for letter in word]
         return torch.from_numpy(encoded)
 

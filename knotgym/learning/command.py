@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from knotgym.extras import require_learn_extra
+from knotgym.files.text import printable
 
 
 @contextmanager
@@ -14,6 +15,6 @@ def learning_command() -> Iterator[None]:
         require_learn_extra()
         yield
     except (ModuleNotFoundError, ValueError, OSError, MemoryError) as error:
-        sys.exit(f"error: {error}")
+        sys.exit(f"error: {printable(str(error))}")
     except KeyboardInterrupt:
         sys.exit(130)

@@ -145,7 +145,7 @@ def test_words_are_never_read_as_anything_but_text(tmp_path):
     [
         (CLEAN + "years,\n", "line 26: the column label is empty"),
         (CLEAN + "a,b,en\n", "line 26: the row has 3 cells"),
-        (CLEAN + "a" * 65 + ",en\n", "line 26: the word has 65 letters"),
+        (CLEAN + "a" * 65 + ",en\n", "line 26: the word 'aaa.* has 65 letters"),
         (CLEAN + "years,EN\n", "line 26: the label 'EN' is spelled almost like 'en'"),
         (CLEAN + "one,1\nuno,1.0\n", "line 27: the label '1.0' is spelled almost like '1'"),
         (CLEAN + "jahr,de\n", "'de' needs at least 10"),
@@ -200,6 +200,27 @@ def test_classify_names_ordinary_mistakes(tmp_path, monkeypatch, arguments, mess
     Path("new.csv").write_text("word\nabba\nlonger\n")
     with pytest.raises(SystemExit, match=message):
         classify.main(arguments.split())
+
+
+def test_classify_names_long_words_and_answers_the_others(capsys):
+    given = ["abba", "longer", "cafe\u0301", "longest"]
+    with pytest.raises(SystemExit, match=r"word 2: the word 'longer' has 6 letters.* 2 words are too long"):
+        classify.main([str(FIXTURES / "word-equality-v1.safetensors"), *given])
+    answers = [json.loads(line) for line in capsys.readouterr().out.splitlines()]
+    expected = words.load(FIXTURES / "word-equality-v1.safetensors").classify(given[::2])
+    assert [answer["label"] for answer in answers] == [expected[0], None, expected[1], None]
+    assert "'longest' has 7 letters" in answers[3]["error"]
+
+
+def test_classify_prints_no_terminal_control_and_loses_no_letter(capsys):
+    given = ["año", "\x1b[2J", "\x9b2J", "a\x7f", "\u202eab", "a\u2028b", "\udcff"]
+    classify.main([str(FIXTURES / "word-equality-v1.safetensors"), *given])
+    lines = capsys.readouterr().out.splitlines()
+    assert all(line.isprintable() for line in lines) and "año" in lines[0]
+    assert [json.loads(line)["word"] for line in lines] == given
+    with pytest.raises(SystemExit) as stopped:
+        classify.main(["\x1b[2J", "abba"])
+    assert str(stopped.value).isprintable()
 
 
 def test_a_damaged_or_newer_model_is_refused(tmp_path):

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 import torch
 from torch.nn import functional
+from torch.overrides import TorchFunctionMode
 
 from classifiers.words.first_layer import first_layer_in_torch, first_layer_on_cpu
 from classifiers.words.inputs import Layout
@@ -61,7 +62,7 @@ def test_the_sparse_first_layer_equals_the_dense_one(first_layer, layout, side):
 
 @pytest.mark.parametrize("side", [29, 61])
 def test_the_whole_network_equals_the_papers_on_dense_tensors(side, monkeypatch):
-    monkeypatch.setattr("classifiers.words.combinatorial._CELLS_AT_ONCE", {"cpu": 5000})  # several groups
+    monkeypatch.setattr("classifiers.words.combinatorial._CELLS_AT_ONCE", 5000)  # several groups
     model = new_model("combinatorial", padded_side=side, **PAPER)
     convolutions = [layer for layer in model.modules() if isinstance(layer, torch.nn.Conv2d)]
     for layer in convolutions:
@@ -72,6 +73,23 @@ def test_the_whole_network_equals_the_papers_on_dense_tensors(side, monkeypatch)
         maps = functional.max_pool2d(layer(maps).relu(), 2)
     expected = model.output(model.hidden(maps.flatten(1)))[:, 0]
     assert_same_values_and_gradients(model(model.encode(WORDS))[:, 1], expected, list(model.parameters()))
+
+
+def test_no_tensor_of_the_papers_preset_is_huge_on_the_gpus_path(monkeypatch):
+    class Sizes(TorchFunctionMode):
+        largest = 0
+
+        def __torch_function__(self, function, types, args=(), kwargs=None):
+            result = function(*args, **kwargs or {})
+            self.largest = max(self.largest, getattr(result, "nbytes", 0))
+            return result
+
+    monkeypatch.setattr("classifiers.words.combinatorial.first_layer_on_cpu", first_layer_in_torch)
+    model = new_model("combinatorial", max_length=20, padded_side=211, **PAPER)
+    letters = "abcdefghijklmnopqrs"
+    with Sizes() as sizes:
+        model.predict([letters + letter for letter in letters[:6]])
+    assert 10**8 < sizes.largest < 2.4e8
 
 
 def test_the_papers_layer_sizes():
@@ -111,7 +129,7 @@ def test_what_predict_takes():
     assert np.array_equal(model.predict(["cafe\u0301"]), model.predict(["caf\xe9"]))
     with pytest.raises(ValueError, match="list of strings"):
         model.predict("abc")
-    with pytest.raises(ValueError, match="takes up to 7"):
+    with pytest.raises(ValueError, match="'abcdefgh' has 8 letters, over the model's limit of 7"):
         model.predict(["abcdefgh"])
     with pytest.raises(ValueError, match="lower --longest-subword"):
         new_model("combinatorial", max_length=33, **PAPER)
