@@ -35,6 +35,7 @@ def evaluate(
         out: A new or empty folder for the results. By default, the first free runs/EXPERIMENT-N.
     """
     from classifiers.knots import experiments
+    from classifiers.knots.classes import PAPER_NAMES, numbered
     from classifiers.record import read_history
 
     if count is not None:
@@ -47,7 +48,12 @@ def evaluate(
     if experiment == "curves":
         run = partial(experiments.curves, {name: read_history(Path(name)) for name in model})
     else:
-        run = partial(getattr(experiments, experiment), classifiers.load(model[0], device), count)
+        classifier = classifiers.load(model[0], device)
+        if classifier.names not in (PAPER_NAMES, numbered()):
+            raise ValueError(
+                f"{model[0]} has other classes than the test sets' 36 knots of up to 8 crossings"
+            )
+        run = partial(getattr(experiments, experiment), classifier, count)
     folder = new_run_folder(experiment, out)
     result = run()
     print(result.summary)

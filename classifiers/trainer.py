@@ -3,12 +3,14 @@
 import os
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import AbstractContextManager, closing, nullcontext
 from pathlib import Path
 from typing import Any
 
 import torch
 from lightning_fabric import Fabric
+from lightning_fabric.plugins.environments import LightningEnvironment
+from torch.nn.utils import clip_grad_norm_
 from tqdm import tqdm
 
 from classifiers.job import Draw, Job
@@ -19,7 +21,16 @@ from knotgym.learning.weights import CHECKPOINT_FILE, save_checkpoint
 
 def train(job: Job[Any]) -> Path:
     """Train to the end of the job's schedule, print the last validation, and return the run folder."""
-    return _Trainer(job).run()
+    with _without_onednn_where_it_raises(job.settings.precision):
+        return _Trainer(job).run()
+
+
+def _without_onednn_where_it_raises(precision: str) -> AbstractContextManager[None]:
+    """Under autocast, torch gives an LSTM to oneDNN in bfloat16 even on a processor where oneDNN has none."""
+    onednn = torch.backends.mkldnn
+    if "mixed" in precision and onednn.is_available() and not torch.ops.mkldnn._is_mkldnn_bf16_supported():
+        return onednn.flags(enabled=False, allow_tf32=None)
+    return nullcontext()
 
 
 def launch_fabric(job: Job[Any]) -> Fabric:
@@ -36,6 +47,8 @@ def launch_fabric(job: Job[Any]) -> Fabric:
         devices=local_ranks,
         num_nodes=ranks // local_ranks,
         precision=precision,
+        # Or Fabric would take a lone process for one rank of the SLURM, LSF or MPI job that it runs in.
+        plugins=LightningEnvironment() if ranks == 1 else None,
     )
     fabric.launch()
     return fabric
@@ -47,10 +60,12 @@ class _Trainer:
         self.fabric = launch_fabric(job)
         torch.manual_seed(self.settings.seed)
         self.module = job.build_model().to(self.fabric.device)
-        optimizers = job.optimizers(self.module)
-        self.peak_rates = [[group["lr"] for group in each.param_groups] for each in optimizers]
+        self.optimizers = job.optimizers(self.module)
+        self.peak_rates = [[group["lr"] for group in each.param_groups] for each in self.optimizers]
         compiled: Any = torch.compile(self.module) if self.settings.compile else self.module
-        self.model, *self.optimizers = self.fabric.setup(compiled, *optimizers)
+        self.model = self.fabric.setup_module(compiled)
+        scaler = getattr(self.fabric.strategy.precision, "scaler", None)  # of the loss, for float16
+        self.scaler = scaler or torch.amp.GradScaler("cpu", enabled=False)
         self.step, self.minutes, self.cpu_minutes = 0, 0.0, 0.0
         self.history: list[Metrics] = []
         if state := resumed_state(job.name, self.settings):
@@ -95,7 +110,10 @@ class _Trainer:
         started, cpu_started = time.monotonic() - 60 * self.minutes, time.process_time()
         first_step, total_loss = self.step, torch.zeros((), device=self.fabric.device)
         self.model.train()
-        with ThreadPoolExecutor(1) as prefetcher:
+        # Each thread has its own current GPU, which starts as the first.
+        with ThreadPoolExecutor(
+            1, initializer=self.fabric.accelerator.setup_device, initargs=(self.fabric.device,)
+        ) as prefetcher:
             coming = prefetcher.submit(self.job.batch, self._draw(0))
             while True:
                 batch, coming = coming.result(), prefetcher.submit(self.job.batch, self._draw(1))
@@ -116,13 +134,16 @@ class _Trainer:
         loss = self.job.loss(self.model, batch)
         self.fabric.backward(loss)
         factor = self.job.learning_rate_factor(self._progress())
+        # Not Fabric's own step, which cannot clip for a fused optimiser, and changes the scale between two.
         for optimizer, rates in zip(self.optimizers, self.peak_rates, strict=True):
             for group, rate in zip(optimizer.param_groups, rates, strict=True):
                 group["lr"] = rate * factor
             if limit := self.job.max_gradient_norm:
-                self.fabric.clip_gradients(self.model, optimizer, max_norm=limit, error_if_nonfinite=False)
-            optimizer.step()
+                self.scaler.unscale_(optimizer)
+                clip_grad_norm_([each for group in optimizer.param_groups for each in group["params"]], limit)
+            self.scaler.step(optimizer)
             optimizer.zero_grad()
+        self.scaler.update()
         return loss.detach()
 
     def _validate(self, loss: float) -> Metrics:
@@ -138,12 +159,15 @@ class _Trainer:
             "history": self.history,
             "model": self.module.state_dict(),
             "optimizers": [optimizer.state_dict() for optimizer in self.optimizers],
+            "scaler": self.scaler.state_dict(),
         }
 
     def _restore(self, state: dict[str, Any]) -> None:
         self.module.load_state_dict(state["model"])
         for optimizer, optimizer_state in zip(self.optimizers, state["optimizers"], strict=True):
             optimizer.load_state_dict(optimizer_state)
+        if state.get("scaler"):
+            self.scaler.load_state_dict(state["scaler"])
         self.history = state["history"]
         if self.history:
             last = self.history[-1]

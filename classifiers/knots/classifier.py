@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from classifiers.knots.classes import add_classes, classes_of
 from classifiers.knots.models import BUILDERS, call_in_chunks
 from classifiers.knots.settings import LARGEST_SIZE
 from classifiers.knots.views import advance
@@ -16,7 +17,6 @@ from knotgym.checks import check_integer
 from knotgym.compiled.rng import as_stream, draw_seeds
 from knotgym.knots.diagram import Diagram, stack
 from knotgym.learning.weights import load_weights
-from knotgym.table.small_knots import KNOT_NAMES, PAPER_CLASSES
 
 Diagrams = Iterable[Diagram] | NDArray[np.integer]
 Probabilities = NDArray[np.float32]
@@ -25,19 +25,17 @@ TTA_VIEWS, TTA_STRIDE = 16, 100
 
 
 class KnotClassifier:
-    """Guesses which of the 36 knots of up to 8 crossings a diagram shows, up to mirror image.
+    """Guesses which of `names`, the classes that it was trained on, a diagram shows, up to mirror image.
 
-    Any other knot is given one of the 36 too. `knotgym.identify` is the proof.
+    Any other knot is given one of them too. `knotgym.identify` is the proof.
     """
-
-    names = KNOT_NAMES[:PAPER_CLASSES]
 
     def __init__(self, path: Path, device: str = "cpu") -> None:
         self.device = torch.device(device)
         if self.device.type != "cpu" and not (self.device.type == "cuda" and torch.cuda.is_available()):
             raise ValueError(f"device must be cpu, or cuda where torch finds one, not {device!r}")
-        model, self.config = load_weights(path, BUILDERS)
-        self.model = model.to(self.device)
+        model, self.config = load_weights(path, BUILDERS, add_classes)
+        self.model, self.names = model.to(self.device), classes_of(self.config)
 
     def predict(
         self,
@@ -48,7 +46,7 @@ class KnotClassifier:
         symmetry: bool | None = None,
         seed: int = 0,
     ) -> Probabilities:
-        """Probabilities [len(diagrams), 36], in the order of `names`.
+        """Probabilities [len(diagrams), len(names)], in the order of `names`.
 
         Args:
             diagrams: Diagrams of any sizes up to 1,000, or a padded array such as `knotgym.sample`'s.
@@ -88,7 +86,7 @@ class KnotClassifier:
     def _predict_groups(
         self, members: list[NDArray[np.intp]], groups: list[NDArray[np.int32]]
     ) -> Probabilities:
-        probabilities = np.empty((sum(map(len, members)), PAPER_CLASSES), np.float32)
+        probabilities = np.empty((sum(map(len, members)), len(self.names)), np.float32)
         for indices, group in zip(members, groups, strict=True):
             logits = call_in_chunks(self.model, torch.from_numpy(group).to(self.device).long())
             probabilities[indices] = logits.softmax(-1).cpu().numpy()

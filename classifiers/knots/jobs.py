@@ -1,17 +1,20 @@
 """The two knot models as jobs for the trainer."""
 
 import functools
-from typing import TypeVar
+from collections.abc import Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from classifiers.job import Draw, Forward, Job
+from classifiers.knots.classes import numbered
 from classifiers.knots.models import BUILDERS, call_in_chunks
 from classifiers.knots.settings import BiLSTMSettings, StreamSettings, TransformerSettings
 from classifiers.knots.stream import sample_on
-from knotgym.knots.sample import Scrambler
+from knotgym.knots.sample import Scrambler, labels_of
+from knotgym.table.small_knots import KNOT_NAMES
 
 AnySettings = TypeVar("AnySettings", bound=StreamSettings)
 
@@ -19,6 +22,20 @@ VALIDATION_SIZE, VALIDATION_SEED = 35, 1_000_001
 
 
 class _StreamJob(Job[AnySettings]):
+    classes: Sequence[str] | None = None  # a subclass with batches of its own names their labels here
+
+    def config(self) -> dict[str, Any]:
+        knots = [KNOT_NAMES[label] for label in labels_of(self.settings.knots or None)]
+        has_own_labels = type(self).batch is not _StreamJob.batch
+        classes = self.classes or (numbered(len(knots)) if has_own_labels else knots)
+        return super().config() | {"classes": list(classes)}
+
+    def _scrambler(self, size: int, moves: int) -> Scrambler:
+        settings = self.settings
+        return Scrambler(
+            self.classes or settings.knots or None, size, moves, settings.external, settings.symmetry
+        )
+
     def build_model(self) -> nn.Module:
         return BUILDERS[self.name](self.config())
 
@@ -29,14 +46,12 @@ class _StreamJob(Job[AnySettings]):
             largest = min(largest, smallest + 2 + round((largest - smallest) * (1.25 * draw.progress) ** 1.5))
         size = random.integers(smallest, largest, endpoint=True)
         moves = round(np.expm1(random.uniform(*np.log1p(settings.moves))))
-        scrambler = Scrambler(None, int(size), moves, settings.external, settings.symmetry)
-        return sample_on(draw.device, scrambler, settings.batch_size, draw.seed)
+        return sample_on(draw.device, self._scrambler(int(size), moves), settings.batch_size, draw.seed)
 
     @functools.cached_property
     def validation_set(self) -> tuple[Tensor, Tensor]:
-        settings = self.settings
-        scrambler = Scrambler(None, VALIDATION_SIZE, settings.moves[1], settings.external, settings.symmetry)
-        return sample_on(torch.device("cpu"), scrambler, settings.validation_count, VALIDATION_SEED)
+        scrambler = self._scrambler(VALIDATION_SIZE, self.settings.moves[1])
+        return sample_on(torch.device("cpu"), scrambler, self.settings.validation_count, VALIDATION_SEED)
 
     def validate(self, model: Forward, device: torch.device) -> dict[str, float]:
         diagrams, labels = self.validation_set
@@ -50,7 +65,7 @@ class _StreamJob(Job[AnySettings]):
 
 class BiLSTMJob(_StreamJob[BiLSTMSettings]):
     name = "bilstm"
-    gpu_precision = "16-mixed"  # cuDNN's fastest LSTM, and Fabric scales the loss for it
+    gpu_precision = "16-mixed"  # cuDNN's fastest LSTM, and the trainer scales the loss for it
 
 
 class TransformerJob(_StreamJob[TransformerSettings]):

@@ -6,14 +6,18 @@ import torch
 from torch import Tensor, nn
 
 from classifiers.knots.bilstm import BiLSTM
+from classifiers.knots.classes import classes_of
 from classifiers.knots.settings import dimension
 from classifiers.knots.transformer import Transformer
 from knotgym.learning.weights import Config
 
 BUILDERS: dict[str, Callable[[Config], nn.Module]] = {
-    "bilstm": lambda config: BiLSTM(dimension(config, "width"), config["dual"]),
+    "bilstm": lambda config: BiLSTM(dimension(config, "width"), config["dual"], len(classes_of(config))),
     "transformer": lambda config: Transformer(
-        *(dimension(config, name) for name in ("trees", "layers", "width"))
+        trees=dimension(config, "trees"),
+        layers=dimension(config, "layers"),
+        width=dimension(config, "width"),
+        classes=len(classes_of(config)),
     ),
 }
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from classifiers.settings import Settings
 from knotgym.checks import check_integer
-from knotgym.table.small_knots import ARC_INDICES, PAPER_CLASSES
+from knotgym.knots.sample import labels_of
+from knotgym.table.small_knots import ARC_INDICES
 
 LARGEST_SIZE = 1000  # memory grows with the square of a diagram's size, and time with the cube
 ATTENTION_HEAD_WIDTH = 16
@@ -19,6 +20,8 @@ def dimension(config: Mapping[str, object], name: str) -> int:
 
 @dataclass(frozen=True, kw_only=True)
 class StreamSettings(Settings):
+    knots: tuple[str, ...] = ()
+    """The table knots to tell apart. By default, the 36 of up to 8 crossings."""
     sizes: tuple[int, int] = (25, 30)
     """The smallest and the largest diagrams. Each batch draws one size."""
     moves: tuple[int, int] = (1000, 1000)
@@ -36,9 +39,10 @@ class StreamSettings(Settings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        check_integer(
-            "the smallest size", self.sizes[0], int(ARC_INDICES[:PAPER_CLASSES].max()), LARGEST_SIZE
-        )
+        labels = labels_of(self.knots or None)
+        if len(set(labels)) < max(2, len(labels)):
+            raise ValueError(f"knots must be two or more different knots, not {' '.join(self.knots)}")
+        check_integer("the smallest size", self.sizes[0], int(ARC_INDICES[labels].max()), LARGEST_SIZE)
         check_integer("the largest size", self.sizes[1], self.sizes[0], LARGEST_SIZE)
         check_integer("the fewest moves", self.moves[0], 0, 10**9)
         check_integer("the most moves", self.moves[1], self.moves[0], 10**9)

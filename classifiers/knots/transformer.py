@@ -5,7 +5,6 @@ from torch import Tensor, nn
 
 from classifiers.knots.attention import AttentionLayers
 from classifiers.knots.trees import TreeHeads, inconsistency
-from knotgym.table.small_knots import PAPER_CLASSES
 
 _READOUT_WIDTH = 128
 _CONSISTENCY = 0.3
@@ -13,7 +12,7 @@ _SPARSITY = 0.003  # a group lasso, which cuts off the heads that learned nothin
 
 
 class Transformer(nn.Module):
-    def __init__(self, trees: int, layers: int, width: int) -> None:
+    def __init__(self, trees: int, layers: int, width: int, classes: int) -> None:
         super().__init__()
         self.encoders = nn.ModuleDict()
         if trees:
@@ -25,11 +24,11 @@ class Transformer(nn.Module):
             nn.GELU(),
             nn.Linear(_READOUT_WIDTH, _READOUT_WIDTH),
             nn.GELU(),
-            nn.Linear(_READOUT_WIDTH, PAPER_CLASSES),
+            nn.Linear(_READOUT_WIDTH, classes),
         )
 
     def forward(self, diagrams: Tensor, labels: Tensor | None = None) -> Tensor:
-        """Logits [batch, 36] of diagrams [batch, 2, size]; or, given their labels, the training loss."""
+        """Logits [batch, classes] of diagrams [batch, 2, size]; or, given their labels, the training loss."""
         codes = {name: encoder(diagrams) for name, encoder in self.encoders.items()}
         logits = self.readout(torch.cat(list(codes.values()), -1))
         if labels is None:

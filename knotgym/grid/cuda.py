@@ -13,14 +13,24 @@ from knotgym.grid.scramble import rollout
 
 DeviceArray = Any  # anything with __cuda_array_interface__, such as a torch tensor
 
-_THREADS_PER_BLOCK = 32  # one warp, so that a batch of a few thousand spreads over the whole GPU
+_MOST_THREADS = 32  # in a block: one warp
+_FEWEST_BLOCKS = 128  # about one for each of a large GPU's multiprocessors; numba warns of fewer
 _CAPACITY_STEP = 64  # a thread's grid has a fixed capacity, and each capacity is compiled apart
 
 
 @functools.cache
 def is_available() -> bool:
-    """Whether there is a GPU, and the compiler that numba needs for it."""
-    return cuda.is_available()
+    """Whether there is a GPU, and numba-cuda to compile for it.
+
+    Numba's built-in target says that it is available wherever a toolkit is, but cannot compile the moves.
+    """
+    return cuda.implementation == "NVIDIA" and cuda.is_available()
+
+
+def launch_shape(count: int) -> tuple[int, int]:
+    """Blocks, and threads in each, that spread `count` diagrams over the whole GPU."""
+    blocks = max(_FEWEST_BLOCKS, -(-count // _MOST_THREADS))
+    return blocks, max(1, -(-count // blocks))
 
 
 def make_kernel(starts: Rows, start_sizes: NDArray[np.int32], capacity: int) -> Callable[..., None]:
@@ -64,15 +74,17 @@ def rollouts(
     seeds: DeviceArray,
     diagrams: DeviceArray,
     choices: DeviceArray,
-    gpu: int = 0,
+    stream: int = 0,
 ) -> None:
-    """As `scramble.rollouts`, with the last three arrays on a GPU. `seeds` may be int64."""
+    """Queue `scramble.rollouts` on the CUDA `stream` with this handle. `seeds` may be int64.
+
+    The last three arrays must be on the calling thread's current GPU. `with cuda.gpus[n]` would not choose
+    it: numba-cuda keeps the thread's context there, or takes GPU 0, and pops it on leaving.
+    """
     capacity = -(-diagrams.shape[2] // _CAPACITY_STEP) * _CAPACITY_STEP
     key = starts.tobytes(), start_sizes.tobytes(), capacity
     if key not in _kernels:
         _kernels[key] = cuda.jit(make_kernel(starts, start_sizes, capacity))
-    blocks = -(-len(seeds) // _THREADS_PER_BLOCK)
-    with cuda.gpus[gpu]:
-        _kernels[key][blocks, _THREADS_PER_BLOCK](
-            min_size, moves, external, symmetry, seeds, diagrams, choices
-        )
+    blocks, threads = launch_shape(len(seeds))
+    launch = _kernels[key][blocks, threads, cuda.external_stream(stream) if stream else 0]
+    launch(min_size, moves, external, symmetry, seeds, diagrams, choices)

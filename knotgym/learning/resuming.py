@@ -52,7 +52,5 @@ def resumed_state(model: str, settings: RunSettings) -> Config | None:
     if not settings.resume:
         return None
     state = load_checkpoint(settings.resume, model)
-    for name, value in settings.to_config().items():
-        if name not in settings.CHANGEABLE and value != (stored := state["settings"].get(name, value)):
-            raise ValueError(f"this run has {name} {stored}, and cannot be resumed with {value}")
+    settings.check_continues(state["settings"])
     return state

@@ -13,6 +13,10 @@ def check_positive(name: str, value: float) -> None:
         raise ValueError(f"{name} must be a positive number, not {value}")
 
 
+def _as_stored(value: object) -> object:
+    return list(value) if isinstance(value, tuple) else value
+
+
 @dataclass(frozen=True, kw_only=True)
 class RunSettings:
     CHANGEABLE: ClassVar[tuple[str, ...]] = ()  # a resumed run may change these, and nothing else
@@ -28,15 +32,26 @@ class RunSettings:
 
     def to_config(self) -> dict[str, Any]:
         """The settings as stored in weights and checkpoints: without paths, and with lists for tuples."""
-        values = {name: value for name, value in dataclasses.asdict(self).items() if name not in _PLACES}
-        return {name: list(value) if isinstance(value, tuple) else value for name, value in values.items()}
+        return {
+            name: _as_stored(value) for name, value in dataclasses.asdict(self).items() if name not in _PLACES
+        }
 
     def with_config(self, config: Mapping[str, Any]) -> Self:
         """These settings, with the values that `to_config` stored."""
         if unknown := sorted(config.keys() - self.to_config().keys()):
             raise ValueError(f"this run has settings that this command does not take: {', '.join(unknown)}")
-        values = {name: tuple(value) if isinstance(value, list) else value for name, value in config.items()}
+        values: dict[str, Any] = {
+            name: tuple(value) if isinstance(value, list) else value for name, value in config.items()
+        }
         return dataclasses.replace(self, **values)
+
+    def check_continues(self, config: Mapping[str, Any]) -> None:
+        """Raise unless these settings may resume the run that stored `config`."""
+        for name, value in self.to_config().items():
+            # A setting that is newer than the run had its default there.
+            stored = config.get(name, _as_stored(getattr(type(self), name, value)))
+            if name not in self.CHANGEABLE and value != stored:
+                raise ValueError(f"this run has {name} {stored}, and cannot be resumed with {value}")
 
 
 _PLACES = {field.name for field in dataclasses.fields(RunSettings)}

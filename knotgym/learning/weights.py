@@ -13,7 +13,8 @@ from torch import Tensor, nn
 from knotgym.files.formats import check_format, format_header
 from knotgym.files.output import atomic_write
 
-WEIGHTS_VERSION = CHECKPOINT_VERSION = 1
+# Version 2 adds a knot model's classes to its weights, and the loss scaler's state to a checkpoint.
+WEIGHTS_VERSION = CHECKPOINT_VERSION = 2
 WEIGHTS_FILE, CHECKPOINT_FILE = "weights.safetensors", "checkpoint.safetensors"
 
 Config = dict[str, Any]
@@ -48,21 +49,25 @@ def save_weights(path: str | Path, model: str, config: Config, tensors: Mapping[
 
 
 def load_weights(
-    path: str | Path, builders: Mapping[str, Callable[[Config], Module]]
+    path: str | Path,
+    builders: Mapping[str, Callable[[Config], Module]],
+    from_version_1: Callable[[Config], Config] = dict,
 ) -> tuple[Module, Config]:
     """Rebuild a model from a weights file or a run folder, on the CPU and in evaluation mode.
 
     `builders` maps each accepted kind of model to the function that makes one from its config.
+    `from_version_1` adds what a config of that version lacks.
     """
     path = Path(path, WEIGHTS_FILE) if Path(path).is_dir() else Path(path)
     header, tensors = _read(path, "weights", WEIGHTS_VERSION, tuple(builders))
     try:
+        config = from_version_1(header["config"]) if header["version"] == 1 else header["config"]
         with torch.random.fork_rng(devices=[]):
-            module = builders[header["model"]](header["config"])
+            module = builders[header["model"]](config)
         module.load_state_dict(tensors)
     except (KeyError, TypeError, ValueError, RuntimeError) as error:
         raise ValueError(f"{path} is damaged: its tensors and its config do not fit ({error})") from None
-    return module.eval(), header["config"]
+    return module.eval(), config
 
 
 def save_checkpoint(path: str | Path, model: str, state: Config) -> None:

@@ -3,11 +3,15 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
 from dataclasses import replace
 
 import kill_while_writing
 import pytest
 import torch
+from lightning_fabric import Fabric
+from lightning_fabric.accelerators import CPUAccelerator
+from lightning_fabric.plugins import MixedPrecision
 from safetensors.torch import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
@@ -20,6 +24,7 @@ from classifiers.presets import parse_settings
 from classifiers.record import read_history
 from classifiers.trainer import train
 from knotgym.learning.runs import new_run_folder
+from knotgym.learning.weights import load_checkpoint
 
 TINY = "--steps 6 --validate-every 2 --batch-size 8 --validation-count 8 --width 16 --device cpu".split()  # noqa: SIM905
 COMMANDS = {
@@ -97,6 +102,69 @@ def test_two_ranks_average_two_different_streams(tmp_path):
     torch.testing.assert_close(weights(tmp_path / "two"), weights(alone), atol=1e-4, rtol=0)
 
 
+@pytest.fixture
+def scaled_loss(monkeypatch):
+    """Scale the loss as on a GPU. On a CPU, Fabric swaps 16-mixed for bfloat16, which has no scaler."""
+
+    def use(dtype=torch.float16, **scaling):
+        def fabric(precision, plugins, **options):
+            mixed = MixedPrecision("16-mixed", "cpu", torch.amp.GradScaler("cpu", **scaling))
+            mixed.forward_context = lambda: torch.autocast("cpu", enabled=dtype == torch.float16, dtype=dtype)
+            return Fabric(plugins=[plugins, mixed], **options)
+
+        monkeypatch.setattr("classifiers.trainer.Fabric", fabric)
+
+    with torch.backends.mkldnn.flags(enabled=False, allow_tf32=None):  # it has float16 on few processors
+        yield use
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_float16_trains_and_resumes_with_its_loss_scale(name, scaled_loss, tmp_path):
+    command, flags = COMMANDS[name]
+    scaled_loss(init_scale=4.0, growth_interval=2)
+    command.main([*flags, "--steps", "3", "--out", str(tmp_path)])
+    command.main(["--resume", str(tmp_path), "--steps", "6"])
+    state = load_checkpoint(tmp_path, {"cnn": "words"}.get(name, name))
+    assert (state["scaler"]["scale"], state["optimizers"][0]["state"][0]["step"]) == (32, 6)
+
+
+def test_scaling_the_loss_changes_no_clipped_step_of_two_optimisers(scaled_loss, tmp_path):
+    command, flags = COMMANDS["transformer"]
+    command.main([*flags, "--out", str(tmp_path / "plain")])
+    scaled_loss(None, growth_interval=1)
+    command.main([*flags, "--out", str(tmp_path / "scaled")])
+    torch.testing.assert_close(weights(tmp_path / "scaled"), weights(tmp_path / "plain"))
+
+
+def test_a_float32_run_resumes_in_float16(scaled_loss, tmp_path):
+    train_bilstm.main([*TINY, "--out", str(tmp_path)])
+    scaled_loss()
+    train_bilstm.main(["--resume", str(tmp_path), "--steps", "7"])
+    assert read_history(tmp_path)[-1]["step"] == 7
+
+
+@pytest.mark.parametrize("task", ["0", "3"])
+def test_one_process_trains_inside_a_slurm_job_of_several_tasks(task, tmp_path, monkeypatch):
+    job = {"NTASKS": "4", "NNODES": "2", "PROCID": task, "LOCALID": task, "NODEID": "0", "JOB_NAME": "knots"}
+    for name, value in job.items():
+        monkeypatch.setenv(f"SLURM_{name}", value)
+    train_bilstm.main([*TINY, "--out", str(tmp_path)])
+    assert read_history(tmp_path)[-1]["step"] == 6
+
+
+def test_the_thread_that_makes_batches_has_set_its_device(tmp_path, monkeypatch):
+    local = threading.local()
+    monkeypatch.setattr(CPUAccelerator, "setup_device", lambda _, device: setattr(local, "device", device))
+
+    class Checked(BiLSTMJob):
+        def batch(self, draw):
+            assert local.device == draw.device
+            return super().batch(draw)
+
+    run = train(Checked(parse_settings("bilstm", train_bilstm.PRESETS, "", [*TINY, "--out", str(tmp_path)])))
+    assert read_history(run)[-1]["step"] == 6
+
+
 def test_the_clock_ends_a_run_and_resuming_extends_it(tmp_path, capsys):
     train_bilstm.main([*TINY, "--minutes", "1e-9", "--out", str(tmp_path)])
     assert [point["step"] for point in read_history(tmp_path)] == [1]
@@ -147,6 +215,8 @@ def test_no_run_overwrites_another(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [
+        ("--knots 3_1 trefoil", "two or more different"),
+        ("--knots 3_1 3_2", "no such knot"),
         ("--steps 0", "steps must be"),
         ("--sizes 5 30", "smallest size"),
         ("--moves 10 5", "most moves"),

@@ -1,20 +1,27 @@
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
-from safetensors.torch import save_file
+from safetensors import safe_open
+from safetensors.torch import load_file, save_file
 
 import classifiers
-from classifiers import train_bilstm
+import knotgym
+from classifiers import evaluate, train_bilstm
+from classifiers.knots.jobs import BiLSTMJob
 from classifiers.record import read_history
+from classifiers.trainer import train
 from knotgym import Diagram
 from knotgym.learning.weights import save_checkpoint, save_weights
 
 FIXTURES = Path(__file__).parent.parent / "fixtures" / "classifiers-v1"
 WEIGHTS = FIXTURES / "bilstm" / "weights.safetensors"
+VERSION_2 = FIXTURES.with_name("classifiers-v2")
+PAPER_NAMES, NUMBERS = knotgym.KNOT_NAMES[:36], tuple(f"class {label}" for label in range(36))
 
 
 @pytest.mark.parametrize("model", ["bilstm", "transformer"])
@@ -24,11 +31,65 @@ def test_version_1_weights_predict_as_they_did(model):
     np.testing.assert_allclose(probabilities[0], stored[model], rtol=1e-3)
 
 
-def test_a_version_1_run_resumes(tmp_path):
-    run = shutil.copytree(FIXTURES / "bilstm", tmp_path / "run")
+@pytest.mark.parametrize(
+    ("stored", "names"), [(FIXTURES / "bilstm", PAPER_NAMES), (VERSION_2, ("5_1", "10_132", "3_1"))]
+)
+def test_a_stored_run_resumes_with_its_classes(stored, names, tmp_path):
+    run = shutil.copytree(stored, tmp_path / "run")
     before = read_history(run)
+    with pytest.raises(SystemExit, match="this run has knots"):
+        train_bilstm.main(["--resume", str(run), "--knots", *reversed(names)])
     train_bilstm.main(["--resume", str(run), "--steps", str(before[-1]["step"] + 1)])
     assert read_history(run)[:-1] == before
+    assert classifiers.load(run).names == classifiers.load(stored).names == names
+
+
+def test_version_2_weights_predict_as_they_did():
+    expected = json.loads((VERSION_2 / "predictions.json").read_text())
+    found = classifiers.load(VERSION_2).predict([Diagram(expected["x"], expected["o"])])
+    np.testing.assert_allclose(found[0], expected["bilstm"], rtol=1e-3)
+
+
+def test_a_model_of_other_knots_gives_their_names(tmp_path):
+    flags = "--knots 10_132 trefoil --sizes 11 11 --moves 0 0 --steps 30 --width 8 --validation-count 1"
+    train_bilstm.main([*flags.split(), "--out", str(tmp_path)])
+    model = classifiers.load(tmp_path)
+    diagrams, labels = knotgym.sample(100, 11, 0, knots=["3_1", "10_132"], seed=0)
+    guesses = np.array(model.names)[model.predict(diagrams).argmax(1)]
+    assert np.mean(guesses == np.array(knotgym.KNOT_NAMES)[labels]) > 0.9
+    with pytest.raises(SystemExit, match="other classes than the test sets'"):
+        evaluate.main(["--model", str(tmp_path)])
+
+
+@pytest.mark.parametrize(("declared", "names"), [(("Conway", "other"), ("Conway", "other")), (None, NUMBERS)])
+def test_a_jobs_own_labels_never_get_the_papers_names(declared, names, tmp_path):
+    class Own(BiLSTMJob):
+        classes = declared
+
+        def batch(self, draw):
+            return self.validation_set
+
+        validation_set = torch.from_numpy(knotgym.sample(2, 11, 0, seed=0)[0]).long(), torch.arange(2)
+
+    model = classifiers.load(train(Own(replace(train_bilstm.PRESETS["laptop"], steps=1, out=tmp_path))))
+    assert model.names == names
+    assert model.predict([Diagram.from_name("3_1")]).shape == (1, len(names))
+
+
+@pytest.mark.parametrize(
+    ("added", "names"),
+    [
+        ({}, PAPER_NAMES),
+        ({"classes": ["Conway", "other"]}, ("Conway", "other", *NUMBERS[2:])),
+        ({"classes": 2}, NUMBERS),
+        ({"mutants": True}, NUMBERS),
+    ],
+)
+def test_version_1_weights_get_the_names_that_their_settings_tell(added, names, tmp_path):
+    header = json.loads(safe_open(WEIGHTS, "pt").metadata()["knotgym"])
+    header["config"] |= added
+    save_file(load_file(WEIGHTS), tmp_path / "file", {"knotgym": json.dumps(header)})
+    assert classifiers.load(tmp_path / "file").names == names
 
 
 @pytest.mark.parametrize("length", [0, 7, 100, -1])
@@ -39,7 +100,7 @@ def test_truncated_weights_are_refused(length, tmp_path):
 
 
 def newer(path):
-    save_file({}, path, {"knotgym": json.dumps({"format": "knotgym-weights", "version": 2})})
+    save_file({}, path, {"knotgym": json.dumps({"format": "knotgym-weights", "version": 3})})
 
 
 @pytest.mark.parametrize(
