@@ -59,9 +59,9 @@ def _unpadded(rows: Rows) -> Rows:
 
 def _row_inks(rows: Rows) -> list[tuple[str, str]]:
     """The inks of each row's component."""
-    check_grid(rows, links=True)
-    component_of = np.empty(rows.shape[1], np.int32)
-    label_components(grid_of(np.ascontiguousarray(rows, np.int32)), len(component_of), component_of)
+    plain, component_of = np.ascontiguousarray(rows, np.int32), np.empty(rows.shape[1], np.int32)
+    check_grid(plain, links=True)
+    label_components(grid_of(plain), len(component_of), component_of)
     return [_INKS[component % len(_INKS)] for component in component_of.tolist()]
 
 

@@ -77,10 +77,9 @@ def answer(
         try:
             for batch in _batches(source, links, thread_count(threads)):
                 results = list(solve([read for _, read in batch if isinstance(read, DrawnCode)]))
-                if certificates and results:  # first, so that no printed answer ever lacks its proof
-                    certificates.append(
-                        "".join(f"{each.certificate.to_json()}\n" for each in results).encode()
-                    )
+                if certificates:  # first, so that no printed answer ever lacks its proof
+                    proofs = filter(None, (result.certificate for result in results))
+                    certificates.append("".join(f"{proof.to_json()}\n" for proof in proofs).encode())
                 bar.clear()
                 remaining = iter(results)
                 for entry, read in batch:

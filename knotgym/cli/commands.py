@@ -77,15 +77,15 @@ def draw(
             raise ValueError(f"cannot write {out}: a picture's name ends in .png, .svg or .gif")
         check_output(out, overwrite)
     diagram = knotgym.Diagram(*only_code(source, links).rows, links=links)
-    simplify = partial(knotgym.simplify, **vars(search), links=links)
+    settings = vars(search) | {"links": links}
     if out and ending == ".gif":
         from knotgym.knots.animation import animate, check_size
 
         check_size(diagram)
-        animate(simplify(diagram).certificate, out, pixels=pixels, overwrite=overwrite)
+        animate(knotgym.simplify(diagram, **settings).certificate, out, pixels=pixels, overwrite=overwrite)
         return 0
     if simplified:
-        diagram = simplify(diagram).diagram
+        diagram = knotgym.simplify(diagram, **settings).diagram
     if out:
         diagram.draw(out, pixels=pixels, overwrite=overwrite)
     elif diagram.size > _LARGEST_AS_TEXT:

@@ -46,7 +46,9 @@ def draw_entry(entry: Entry, links: bool | None) -> DrawnCode:
     try:
         return read_knot(entry.read().labelled(), bool(links))
     except MissingKindError as error:
-        raise ValueError(f"{error}; or give {' or '.join(f'--kind {k}' for k in error.kinds)}") from None
+        raise ValueError(
+            f"{error}; or give --kind {', '.join(error.kinds[:-1])} or {error.kinds[-1]}"
+        ) from None
     except LinkError as error:
         raise ValueError(error if links is None else f"{error}; to read a link, give --links") from None
 

@@ -16,7 +16,7 @@ _MOST_CROSSINGS_IN_A_CELL = 20
 
 class Certified(Protocol):
     @property
-    def certificate(self) -> Certificate: ...
+    def certificate(self) -> Certificate | None: ...
 
 
 Result = TypeVar("Result", bound=Certified)

@@ -41,7 +41,8 @@ def _draw(code: Code, links: bool) -> DrawnCode:
     match code.kind:
         case "pd":
             crossings, loops = crossings_and_loops(code.value)
-            return draw_pd(crossings, links, loops)
+            pd, signs = _split_sign_column(crossings)
+            return draw_pd(pd, links, loops, signs)
         case "braid":
             return _draw_braid(code.value, code.extra, links)
         case "dt":
@@ -54,9 +55,10 @@ def _draw(code: Code, links: bool) -> DrawnCode:
             return draw_rows(table_rows(knot_index(code.value)))._replace(is_atlas_name=not code.is_chiral)
 
 
-def draw_pd(pd: Any, links: bool = False, loops: int = 0) -> DrawnCode:
-    """`loops` counts the components that have no crossing."""
-    pd, signs = _split_sign_column(pd)
+def draw_pd(
+    pd: Any, links: bool = False, loops: int = 0, signs: NDArray[np.int64] | None = None
+) -> DrawnCode:
+    """`loops` counts the components that have no crossing. Any `signs` are checked."""
     labels = pd_array(pd)
     loops -= not len(labels)  # an empty code is drawn as one already
     opposite = pd_darts(labels, links or loops > 0)
@@ -73,9 +75,13 @@ def draw_pd(pd: Any, links: bool = False, loops: int = 0) -> DrawnCode:
     return DrawnCode(labels, rows, size_floor(opposite))
 
 
+def _has_sign(crossing: Any) -> bool:
+    return is_list(crossing) and len(crossing) == 5
+
+
 def _split_sign_column(pd: Any) -> tuple[Any, NDArray[np.int64] | None]:
     """Knoodle writes each crossing's sign after its labels."""
-    if not (is_list(pd) and len(pd) and all(is_list(crossing) and len(crossing) == 5 for crossing in pd)):
+    if not (is_list(pd) and len(pd) and all(map(_has_sign, pd))):
         return pd, None
     signs = flat_integers([crossing[4] for crossing in pd], "the column of signs", MAX_CROSSINGS)
     return [crossing[:4] for crossing in pd], signs

@@ -53,7 +53,7 @@ _READERS = {"pd": read_pd, "dt": read_dt, "gauss": read_gauss, "braid": read_bra
 class MissingKindError(ValueError):
     """Only a label or a `kind` can say what these numbers are."""
 
-    def __init__(self, message: str, kinds: tuple[Kind, ...] = ()) -> None:
+    def __init__(self, message: str, kinds: tuple[Kind, ...] = KINDS) -> None:
         super().__init__(message)
         self.kinds = kinds  # those that they could be
 

@@ -84,7 +84,7 @@ def _find_header(
     return max(filter(None, others), key=lambda header: _width(header.columns), default=None)
 
 
-def _width(columns: Cells) -> int:
+def _width(columns: Iterable[str]) -> int:
     return sum(map(bool, columns))
 
 
@@ -192,7 +192,7 @@ def _json_entry(line: int, item: Any, column: str | None, kind: Kind | None) -> 
         return Entry(line, None, item, kind)
     filled = {key: value for key, value in item.items() if value is not None}
     try:
-        if choice := choose_columns(keys := list(map(column_key, filled)), column):
+        if choice := choose_columns(keys := tuple(map(column_key, filled)), column):
             return _entry(line, list(filled.values()), choice, kind)
         raise no_column_error(keys, column)
     except ValueError as error:

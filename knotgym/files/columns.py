@@ -1,10 +1,11 @@
 """Which column of a table, or key of a JSON object, holds the code and which the name."""
 
+import functools
 import re
 from typing import NamedTuple
 
 from knotgym.codes.text import KINDS, Kind
-from knotgym.files.spreadsheet import column_key
+from knotgym.files.spreadsheet import Columns, column_key
 
 # Best first: the later kinds lose the chirality.
 _PREFERENCE = ("pd", "grid", "x", "braid", "code", "text", "diagram", "gauss", "dt")
@@ -20,7 +21,8 @@ class Choice(NamedTuple):
     name: int | None
 
 
-def choose_columns(columns: list[str], wanted: str | None) -> Choice | None:
+@functools.lru_cache(maxsize=64)  # each row of JSON Lines asks
+def choose_columns(columns: Columns, wanted: str | None) -> Choice | None:
     """The `wanted` column or else the best one, among names that `column_key` has spelt."""
     stems = [match[1] if (match := _CODE_COLUMN.fullmatch(column)) else column for column in columns]
     best = next((stem for stem in _PREFERENCE if stem in stems and (stem != "x" or "o" in stems)), None)
@@ -41,7 +43,7 @@ def choose_columns(columns: list[str], wanted: str | None) -> Choice | None:
     return Choice((places[0],), next((k for k in KINDS if k in stem.split("_") and k != "name"), None), name)
 
 
-def no_column_error(columns: list[str], wanted: str | None) -> ValueError:
+def no_column_error(columns: Columns, wanted: str | None) -> ValueError:
     listed = ", ".join(repr(column[:30]) for column in columns[:12] if column) + ", ..." * (len(columns) > 12)
     if wanted is not None:
         return ValueError(f"there is no column called {wanted!r}, only {listed}")

@@ -61,6 +61,8 @@ class GrowingFile:
         self._path, self._overwrite, self._exists = path, overwrite, False
 
     def append(self, content: bytes) -> None:
+        if not content:
+            return
         if not self._exists:
             with atomic_write(self._path, self._overwrite) as file:
                 file.write(content)

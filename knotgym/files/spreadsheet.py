@@ -19,11 +19,12 @@ _csv.__spec__.loader.exec_module(_csv)
 _csv.field_size_limit(MAX_CHARACTERS)
 
 Cells = list[str]
+Columns = tuple[str, ...]  # each name as `column_key` spells it
 
 
 class Header(NamedTuple):
     line: int
-    columns: Cells  # each as `column_key` spells it
+    columns: Columns
     delimiter: str
 
 
@@ -32,12 +33,12 @@ def column_key(name: str) -> str:
     return re.sub(r"[\W_]+", "_", name.casefold()).strip("_")
 
 
-def as_header(line: int, text: str, wanted: Callable[[Cells], object]) -> Header | None:
+def as_header(line: int, text: str, wanted: Callable[[Columns], object]) -> Header | None:
     """A line as a header, if some delimiter splits it into columns that are `wanted`."""
     headers = []
     for delimiter in ",;\t|" if len(text) < _LONGEST_HEADER else "":
-        cells = next(_csv.reader([text], delimiter=delimiter, skipinitialspace=True), [])
-        if wanted(columns := list(map(column_key, cells))):
+        cells: Cells = next(_csv.reader([text], delimiter=delimiter, skipinitialspace=True), [])
+        if wanted(columns := tuple(map(column_key, cells))):
             headers.append(Header(line, columns, delimiter))
     return max(headers, key=lambda header: len(header.columns), default=None)
 

@@ -4,6 +4,7 @@ import io
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 
 import webencodings
@@ -26,18 +27,20 @@ def decode(content: bytes, source: object) -> str:
 
 def read_lines(path: str | Path, longest: int) -> Iterator[str]:
     """The lines of a file, or of standard input for "-", as they arrive. One over `longest` is cut short."""
-    newlines, line = io.IncrementalNewlineDecoder(None, translate=True), io.StringIO()
+    newlines, parts, room = io.IncrementalNewlineDecoder(None, translate=True), list[str](), longest + 1
     with nullcontext(sys.stdin.buffer) if path == "-" else Path(path).open("rb") as file:
-        for text in _decoded(iter(lambda: file.readline(_CHUNK), b""), path):
-            if "\0" in text:
+        for index, text in enumerate(_decoded(iter(partial(file.readline, _CHUNK), b""), path)):
+            if index == 0 and "\0" in text:
                 raise ValueError(f"{path} is not a text file: save it as UTF-8 text or CSV")
-            for part in io.StringIO(newlines.decode(text)):
-                line.write(part[: longest + 1 - line.tell()])
-                if part.endswith("\n"):
-                    yield line.getvalue()
-                    line = io.StringIO()
-    if line.tell():
-        yield line.getvalue()
+            *ends, rest = newlines.decode(text).split("\n")
+            for end in ends:
+                yield "".join([*parts, end[:room], "\n"])
+                parts, room = [], longest + 1
+            if rest := rest[:room]:
+                parts.append(rest)
+                room -= len(rest)
+    if parts:
+        yield "".join(parts)
 
 
 def printable(text: str) -> str:
