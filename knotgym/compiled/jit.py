@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.extending import is_jitted
 
 from knotgym.compiled.numba_internals import NO_REFERENCE_COUNTING, keep_on_disk, share_specialisations
@@ -13,10 +14,12 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 def jit(function: Function, **options: Any) -> Function:
     """Compile `function` on first use, release the GIL while it runs, and cache it on disk."""
-    kernel = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
-    if is_jitted(kernel):
-        share_specialisations(kernel)
-        keep_on_disk(kernel)
+    options["no_cfunc_wrapper"] = True  # no kernel is passed as a value, and a wrapper is slow to compile
+    kernel = numba.njit(nogil=True, error_model="numpy", **options)(function)
+    if not is_jitted(kernel):
+        return np.errstate(over="ignore")(function)  # random streams and hashes wrap round on purpose
+    share_specialisations(kernel)
+    keep_on_disk(kernel)
     return cast(Function, kernel)
 
 

@@ -12,10 +12,14 @@ from oracles import jones
 
 from knotgym import Certificate, Diagram, identify, parse, simplify
 from knotgym.codes import drawn_code
+from knotgym.knots.bounds import slice_genus, unknotting_number
 from knotgym.proofs.certificate import _digest_of
 from knotgym.search import solver
 
-STORED = (Path(__file__).parent.parent / "fixtures" / "certificates-v1.jsonl").read_text().splitlines()
+STORED, STORED_2 = (
+    (Path(__file__).parent.parent / "fixtures" / f"certificates-v{version}.jsonl").read_text().splitlines()
+    for version in (1, 2)
+)
 MONSTER = regina.ExampleLink.monster().pdData()
 TREFOIL = [[1, 5, 2, 4], [3, 1, 4, 6], [5, 3, 6, 2]]
 GRANNY = "braid: 1 1 1 2 2 2"
@@ -170,3 +174,66 @@ def test_a_changed_value_is_refused_cleanly_or_leaves_a_true_proof(line, data):
 def test_parsed_json_is_not_taken_for_text():
     with pytest.raises(ValueError, match="JSON text, not dict"):
         Certificate.from_json({"format": "knotgym-certificate"})
+
+
+def test_stored_claims_of_the_second_version_verify():
+    certificates = [Certificate.from_json(line) for line in STORED_2]
+    assert [str(certificate.verify()) for certificate in certificates] == [
+        "unknotting number at most 2",
+        "unknotting number at most 1",
+        "slice genus at most 0",
+        "slice genus at most 2",
+        "unlink of 3",
+        "non-trivial link of 2",
+    ]
+    assert [certificate.to_json() for certificate in certificates] == STORED_2
+
+
+def bound(claim, at_most):
+    return {"version": 2, "verdict": {"claim": claim, "at_most": at_most}}
+
+
+def link(components, is_unlink):
+    return {"version": 2, "verdict": {"claim": "link", "components": components, "is_unlink": is_unlink}}
+
+
+@pytest.mark.parametrize(
+    ("search", "code", "changes", "cause"),
+    [
+        (unknotting_number, "3_1", verdict(True) | {"version": 1}, "may not use cross_"),
+        (slice_genus, "6_1", verdict(True) | {"version": 1}, "may not use saddle_"),
+        (slice_genus, "6_1", link(1, True), "may not use saddle_"),
+        (slice_genus, "6_1", bound("unknotting_number", 5), "may not use saddle_"),
+        (unknotting_number, "3_1", bound("slice_genus", 0), "may not use cross_"),
+        (unknotting_number, "7_4", bound("unknotting_number", 1), "at most 2, not at most 1"),
+        (slice_genus, "5_1", bound("slice_genus", 1), "at most 2, not at most 1"),
+        (slice_genus, "5_1", bound("slice_genus", -1), "malformed"),
+        (slice_genus, "5_1", bound("bridge_index", 2), "malformed"),
+        (slice_genus, "5_1", {"version": 1}, "malformed"),
+        (simplify, "3_1", bound("unknotting_number", 9), "not at the unknot's"),
+        (slice_genus, "DT: 4 6 2", {"input": "DT: 4 6 2 10 12 8"}, "not a drawing"),
+        (unknotting_number, "DT: 4 6 2 10 12 14 8", {"input": "DT: 4 6 2 10 12 14 8"}, "which mirror image"),
+        (lambda code: simplify(code, links=True), "braid: 1 1", link(2, True), "the final grid proves"),
+        (lambda code: simplify(code, links=True), "braid: 1 -1", link(2, False), "the final grid proves"),
+        (lambda code: simplify(code, links=True), "braid: 1 -1", bound("slice_genus", 0), "not a knot"),
+    ],
+    ids=range(16),
+)
+def test_a_claim_allows_its_own_moves_and_counts_them_itself(search, code, changes, cause):
+    with pytest.raises(ValueError, match=cause):
+        Certificate.from_json(forged(search(code).certificate, **changes)).verify()
+
+
+@settings(max_examples=300)
+@given(st.sampled_from([STORED_2[0], STORED_2[1], STORED_2[3]]), st.data())
+def test_no_change_of_a_move_proves_less_than_the_true_value(line, data):
+    original = Certificate.from_json(line)
+    moves, claim = json.loads(line)["moves"], json.loads(line)["verdict"]
+    place = data.draw(st.sampled_from([i for i, number in enumerate(moves) if number < 0 or i % 9 == 0]))
+    moves[place : place + data.draw(st.integers(0, 2))] = data.draw(
+        st.lists(st.integers(-60, 99), max_size=2)
+    )
+    with pytest.raises(ValueError, match="move"):
+        Certificate.from_json(
+            forged(original, moves=moves, **bound(claim["claim"], claim["at_most"] - 1))
+        ).verify()

@@ -6,6 +6,7 @@ import pytest
 from oracles import jones, knotinfo
 
 from knotgym import KNOT_NAMES, Diagram
+from knotgym.table.knotinfo import load_knotinfo
 
 SCRIPT = runpy.run_path(str(Path(__file__).parents[2] / "scripts" / "build_table.py"))
 
@@ -26,8 +27,15 @@ def test_chirality_that_jones_cannot_see(name):
     assert signature(diagram.to_pd()) == expected != signature(diagram.mirror().to_pd())
 
 
-def test_the_script_rebuilds_the_table():
-    assert SCRIPT["build"]() == {name: Diagram.from_name(name).to_array().tolist() for name in KNOT_NAMES}
+def test_the_script_rebuilds_the_tables():
+    table, rows = load_knotinfo(), list(knotinfo().values())
+    assert table.names.tolist() == list(knotinfo())
+    assert table.unknotting_numbers.tolist() == [SCRIPT["bounds"](row["unknotting_number"]) for row in rows]
+    assert table.slice_genera.tolist() == [SCRIPT["bounds"](row["smooth_four_genus"]) for row in rows]
+    for index in [*range(250), *range(250, len(rows), 97)]:
+        diagram = Diagram.from_array(table.grids[index])
+        assert diagram == Diagram(*SCRIPT["minimal_grid"](rows[index]))
+        assert index >= 250 or diagram == Diagram.from_name(KNOT_NAMES[index])
 
 
 @pytest.mark.parametrize(("name", "cause"), [("8_22", "end at 8_21"), ("granny", "0_1 to 10_165")])
