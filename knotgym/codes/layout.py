@@ -40,7 +40,7 @@ def _find_incoming(opposite: Darts) -> Darts:
         dart, votes = first, 0
         while incoming[dart] < 0:
             incoming[dart], incoming[dart ^ 2] = 1, 0
-            votes += (dart % 4 == 0) - (dart % 4 == 2)
+            votes += 0 if dart % 2 else 1 - dart % 4
             dart = opposite[dart ^ 2]
         while votes < 0 and incoming[dart]:
             incoming[dart], incoming[dart ^ 2] = 0, 1
