@@ -1,6 +1,10 @@
 from . import words as words
 from .grid.move import Move as Move
 from .grid.move_sets import MoveSet as MoveSet
+from .knots.bounds import slice_genus as slice_genus
+from .knots.bounds import slice_genus_many as slice_genus_many
+from .knots.bounds import unknotting_number as unknotting_number
+from .knots.bounds import unknotting_number_many as unknotting_number_many
 from .knots.dataset import Dataset as Dataset
 from .knots.dataset import load_dataset as load_dataset
 from .knots.dataset import save_dataset as save_dataset

@@ -14,11 +14,9 @@ from typing import Any, NamedTuple
 import tyro
 from tqdm import tqdm
 
+from knotgym import Certificate, Diagram, slice_genus, unknotting_number
 from knotgym.compiled.threads import thread_count
 from knotgym.files.output import atomic_write
-from knotgym.knots.bounds import slice_genus, unknotting_number
-from knotgym.knots.diagram import Diagram
-from knotgym.proofs.certificate import Certificate
 from knotgym.table.knotinfo import load_knotinfo
 
 SEARCHES = {"unknotting_number": unknotting_number, "slice_genus": slice_genus}

@@ -10,7 +10,15 @@ import tyro
 from knotgym.cli import commands
 from knotgym.cli.notice import with_compile_notice
 
-_COMMANDS = (commands.simplify, commands.identify, commands.verify, commands.draw, commands.sample)
+_COMMANDS = (
+    commands.simplify,
+    commands.identify,
+    commands.unknotting_number,
+    commands.slice_genus,
+    commands.verify,
+    commands.draw,
+    commands.sample,
+)
 _INTERRUPTED, _PIPE_CLOSED = 130, 141  # as shells report the two signals
 
 
@@ -20,9 +28,9 @@ def main(args: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")  # a name may not fit the output's encoding
     try:
         status = tyro.extras.subcommand_cli_from_dict(
-            {command.__name__: with_compile_notice(command) for command in _COMMANDS},
+            {command.__name__.replace("_", "-"): with_compile_notice(command) for command in _COMMANDS},
             prog="knotgym",
-            description="Simplify, identify, draw and sample knots.",
+            description="Simplify, identify, untie, draw and sample knots.",
             args=args,
             config=(tyro.conf.FlagCreatePairsOff,),
         )

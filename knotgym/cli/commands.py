@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import tyro
 
-from knotgym.cli.options import InputOptions, Links, OutputOptions, SearchOptions, Threads
+from knotgym.cli.options import InputOptions, Links, OutputOptions, SearchOptions, Target, Threads
 from knotgym.files.output import check_output
 
 _LARGEST_AS_TEXT = 200
@@ -37,6 +37,34 @@ def identify(
 
     solve = partial(identify_many, **vars(search), threads=threads)
     return answers.answer(source, output, solve, reports.IDENTIFY, threads)
+
+
+def unknotting_number(
+    source: InputOptions,
+    search: SearchOptions,
+    output: OutputOptions,
+    target: Target = None,
+    threads: Threads = None,
+) -> int:
+    """Bound the fewest crossing changes that untie each knot, with a proof."""
+    from knotgym.cli.bounds import answer_with_bounds
+    from knotgym.knots.bounds import UnknottingNumber
+
+    return answer_with_bounds(UnknottingNumber, source, search, output, target, threads)
+
+
+def slice_genus(
+    source: InputOptions,
+    search: SearchOptions,
+    output: OutputOptions,
+    target: Target = None,
+    threads: Threads = None,
+) -> int:
+    """Bound each knot's smooth slice genus, with a proof. At most 0 means that it is ribbon."""
+    from knotgym.cli.bounds import answer_with_bounds
+    from knotgym.knots.bounds import SliceGenus
+
+    return answer_with_bounds(SliceGenus, source, search, output, target, threads)
 
 
 def verify(file: Annotated[str, tyro.conf.arg(metavar="FILE")] = "-", /) -> int:

@@ -41,6 +41,9 @@ class Output:
 
 
 Threads = Annotated[int | None, tyro.conf.arg(metavar="INT", help="Cores to use; by default, all.")]
+Target = Annotated[
+    int | None, tyro.conf.arg(metavar="INT", help="An upper bound to try far longer for, and to stop at.")
+]
 Links = Annotated[bool, tyro.conf.arg(help="Accept links, as PD codes, braid words or grids.")]
 InputOptions = Annotated[Input, tyro.conf.arg(name="")]
 SearchOptions = Annotated[Search, tyro.conf.arg(name="")]

@@ -152,7 +152,7 @@ def bound_all(
     threads: int | None,
 ) -> list[AnyBounds | ValueError]:
     """A result for each drawing, or the reason why it is refused."""
-    if settings.time_limit or len(drawings) > 1:
+    if len(drawings) > (0 if settings.time_limit else 1):
         _compile(kind)
     seconds, began, ending = settings.time_limit or math.inf, time.monotonic(), Event()
     simplifying = settings._replace(effort=_SIMPLIFIER_EFFORT, time_limit=settings.time_limit and seconds / 2)

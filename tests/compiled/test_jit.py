@@ -4,7 +4,7 @@ import sys
 
 PROGRAM = """
 import gymnasium, knotgym
-from knotgym.knots.bounds import slice_genus, unknotting_number
+from knotgym import slice_genus, unknotting_number
 env = gymnasium.make("KnotDiagram-v0", generator={"moves": 20})
 print(env.reset(seed=0)[0], env.step(8)[:3], knotgym.sample(2, 12, 20, seed=0))
 print(gymnasium.make("WordCombinatorics-v0").reset(seed=0)[0])

@@ -12,8 +12,14 @@ from hypothesis import strategies as st
 from oracles import diagrams, jones, knotinfo
 from witnesses import changed, unties
 
-from knotgym import Certificate, Diagram
-from knotgym.knots.bounds import slice_genus, slice_genus_many, unknotting_number, unknotting_number_many
+from knotgym import (
+    Certificate,
+    Diagram,
+    slice_genus,
+    slice_genus_many,
+    unknotting_number,
+    unknotting_number_many,
+)
 from knotgym.table.knotinfo import load_knotinfo
 
 TABLE = load_knotinfo()

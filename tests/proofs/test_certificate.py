@@ -10,9 +10,8 @@ from hypothesis import strategies as st
 from msgspec.structs import astuple
 from oracles import jones
 
-from knotgym import Certificate, Diagram, identify, parse, simplify
+from knotgym import Certificate, Diagram, identify, parse, simplify, slice_genus, unknotting_number
 from knotgym.codes import drawn_code
-from knotgym.knots.bounds import slice_genus, unknotting_number
 from knotgym.proofs.certificate import _digest_of
 from knotgym.search import solver
 
