@@ -16,6 +16,7 @@ from agents.lookup import BUILT_IN, find_agent
 from knotgym.checks import check_integer
 from knotgym.envs.tiers import TIERS, load_pool, tier_id
 from knotgym.files.code_files import read_codes
+from knotgym.grid.moves import MIN_SIZE
 from knotgym.knots.diagram import Diagram
 from knotgym.knots.parse import parse
 from knotgym.knots.simplify import simplify
@@ -93,7 +94,15 @@ def play_instances(
         step = max(1, _LINES_PER_BATCH // max_size)
         for batch in (group[start : start + step] for start in range(0, len(group), step)):
             diagrams = [instances[index].diagram for index in batch]
-            played = play(agent, diagrams, env_id, settings.max_moves, on_finish, max_size=max_size)
+            played = play(
+                agent,
+                diagrams,
+                env_id,
+                settings.max_moves,
+                on_finish,
+                target_size=MIN_SIZE,
+                max_size=max_size,
+            )
             episodes.update(zip(batch, played, strict=True))
     return [episodes[index] for index in range(len(instances))]
 

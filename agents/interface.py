@@ -28,9 +28,26 @@ class Moves(NamedTuple):
     diagram_features: Features  # [diagrams, DIAGRAM_FEATURES]
 
 
+def map_arrays(function: Callable[..., Any], observations: Any) -> Any:
+    """Apply `function` to an array, or to each array in a dict of observations."""
+    if isinstance(observations, dict):
+        return {name: map_arrays(function, part) for name, part in observations.items()}
+    return function(observations)
+
+
+def whole_numbers(observations: ArrayLike) -> NDArray[Any]:
+    """Observations as integers, also where they come as floats, as `NativeVecEnv`'s do."""
+    given = np.asarray(observations)
+    if given.dtype.kind != "f":
+        return given
+    if (given != np.rint(given)).any():
+        raise ValueError("this agent reads a knot env's own observations, but these are not whole numbers")
+    return given.astype(np.int32)
+
+
 def moves_of(observations: NDArray[Any]) -> Moves:
     """Describe the moves of observations [count, 2 * max_size]; a ValueError unless each is a knot."""
-    diagrams = np.ascontiguousarray(observations, np.int32).reshape(len(observations), 2, -1)
+    diagrams = np.ascontiguousarray(whole_numbers(observations), np.int32).reshape(len(observations), 2, -1)
     return Moves(*describe_moves(diagrams, checked_sizes(diagrams)))
 
 
@@ -53,7 +70,7 @@ class Agent(ABC):
         action_masks: ArrayLike | None = None,
     ) -> tuple[Any, None]:
         """The action for one observation, or the actions for a batch, of any `max_size`."""
-        observations = np.asarray(observation)
+        observations = whole_numbers(observation)
         if observations.ndim not in (1, 2) or observations.shape[-1] % 2 or not observations.size:
             raise ValueError(
                 f"expected [2 * max_size] or [count, 2 * max_size], not {list(observations.shape)}"

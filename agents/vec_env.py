@@ -1,51 +1,76 @@
-"""An SB3 `VecEnv` over a native vector env, so that one jitted call steps every env."""
+"""An SB3 `VecEnv` over a native vector env, so that jitted calls step every env at once."""
 
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
+from gymnasium.spaces import Box, Dict
 from gymnasium.vector import AutoresetMode
 from numpy.typing import NDArray
 from stable_baselines3.common.vec_env import VecEnv
-from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
+from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvObs, VecEnvStepReturn
+
+from agents.interface import map_arrays
+from knotgym.envs.wrappers import wrap_vector
 
 
 class NativeVecEnv(VecEnv):
     """`NativeVecEnv("UnknotHard-v0", 256)` takes any of our ids, and the arguments of `gym.make_vec`.
 
-    An env's info is empty until its episode ends. Masks come from `env_method("action_masks")`.
+    `wrappers` are observation wrappers, innermost first. Observations are float32, because SB3 stores them in
+    their space's dtype, which would round what `VecNormalize` makes of them. Infos are a single env's, with
+    the "episode" of SB3's `Monitor`.
     """
 
-    def __init__(self, env_id: str, num_envs: int, **settings: Any) -> None:
-        self.envs = gym.make_vec(env_id, num_envs, autoreset_mode=AutoresetMode.SAME_STEP, **settings)
+    def __init__(
+        self, env_id: str, num_envs: int, wrappers: Iterable[Callable[[Any], Any]] = (), **settings: Any
+    ) -> None:
+        # Gymnasium's observation wrappers refuse autoreset in the same step, so the resets are made here.
+        envs = gym.make_vec(env_id, num_envs, autoreset_mode=AutoresetMode.DISABLED, **settings)
+        self.envs = wrap_vector(envs, wrappers)
+        self._shell: Any = envs
         self._info: dict[str, Any] = {}
-        super().__init__(num_envs, self.envs.single_observation_space, self.envs.single_action_space)
+        self._returns, self._lengths = np.zeros(num_envs), np.zeros(num_envs, np.int64)
+        self._began = time.time()
+        super().__init__(num_envs, _as_floats(self.envs.single_observation_space), envs.single_action_space)
 
-    def reset(self) -> NDArray[Any]:
+    def reset(self) -> VecEnvObs:
         names = self._options[0].keys()
         if any(options.keys() != names for options in self._options):
             raise ValueError("set_options must give every env the same option names")
         options = {name: [each[name] for each in self._options] for name in names}
         observations, self._info = self.envs.reset(seed=self._seeds, options=options)  # type: ignore[arg-type]
+        self.reset_infos = _by_env(self._info)
+        self._returns[:] = self._lengths[:] = 0
         self._reset_seeds()
         self._reset_options()
-        return observations
+        return map_arrays(_float32, observations)
 
     def step_async(self, actions: NDArray[Any]) -> None:
         self._actions = actions
 
     def step_wait(self) -> VecEnvStepReturn:
         observations, rewards, terminated, truncated, self._info = self.envs.step(self._actions)
+        infos = _by_env(self._info | {"TimeLimit.truncated": truncated & ~terminated})
+        self._returns += rewards
+        self._lengths += 1
         ended = terminated | truncated
-        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
-        for env in np.flatnonzero(ended):
-            infos[env] = {
-                "terminal_observation": self._info["final_obs"][env],
-                "TimeLimit.truncated": not terminated[env],
-                "is_success": bool(terminated[env]),
-            }
-        return observations, rewards.astype(np.float32), ended, infos
+        if len(envs := ended.nonzero()[0]):
+            self._report_ends(envs, observations, infos)
+            observations, self._info = self.envs.reset(options={"reset_mask": ended})
+            for env, info in zip(envs, _by_env(self._info, envs), strict=True):
+                self.reset_infos[env] = info
+        return map_arrays(_float32, observations), rewards.astype(np.float32), ended, infos
+
+    def _report_ends(self, envs: NDArray[np.intp], observations: Any, infos: list[dict[str, Any]]) -> None:
+        seconds = round(time.time() - self._began, 6)
+        for env in envs.tolist():
+            last = map_arrays(lambda array, env=env: _float32(array[env]), observations)
+            episode = {"r": self._returns.item(env), "l": self._lengths.item(env), "t": seconds}
+            infos[env].update(terminal_observation=last, episode=episode)
+        self._returns[envs] = self._lengths[envs] = 0
 
     def action_masks(self) -> NDArray[np.int8]:
         """[num_envs, actions]"""
@@ -54,18 +79,23 @@ class NativeVecEnv(VecEnv):
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
     ) -> list[Any]:
+        if method_name == "set_wrapper_attr":
+            self.set_attr(*args, indices=indices, **kwargs)  # type: ignore[misc]
+            return [True] * self.num_envs
         if method_name not in ("action_masks", "render"):
             raise AttributeError(f"the envs are one object, with no {method_name} for each: use .envs")
-        results = self.action_masks() if method_name == "action_masks" else self.envs.render()
-        return [results[env] for env in self._get_indices(indices)]  # type: ignore[index]
+        results: Any = self.action_masks() if method_name == "action_masks" else self.envs.render()
+        return list(results) if indices is None else [results[env] for env in self._get_indices(indices)]
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
-        return [getattr(self.envs, attr_name) for _ in self._get_indices(indices)]
+        values = self._shell.get_attr(attr_name)
+        return [values[env] for env in self._get_indices(indices)]
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        """Swap the "generator" or the "reward"."""
         if len(set(self._get_indices(indices))) != self.num_envs:
             raise ValueError("the envs share their attributes: set one for all of them")
-        setattr(self.envs, attr_name, value)
+        self._shell.set_attr(attr_name, value)
 
     def env_is_wrapped(self, wrapper_class: type[gym.Wrapper], indices: VecEnvIndices = None) -> list[bool]:
         return [False for _ in self._get_indices(indices)]
@@ -75,3 +105,25 @@ class NativeVecEnv(VecEnv):
 
     def close(self) -> None:
         self.envs.close()
+
+
+def _float32(array: NDArray[Any]) -> NDArray[np.float32]:
+    return array.astype(np.float32)
+
+
+def _as_floats(space: gym.Space[Any]) -> gym.Space[Any]:
+    if isinstance(space, Dict):
+        return Dict({name: _as_floats(part) for name, part in space.items()})
+    if not isinstance(space, Box):
+        raise ValueError(f"the wrappers must leave a Box or a Dict of them, not {space}")
+    return Box(_float32(space.low), _float32(space.high))
+
+
+def _by_env(info: dict[str, Any], envs: NDArray[np.intp] | slice = slice(None)) -> list[dict[str, Any]]:
+    """A vector env's info, as a dict for each env."""
+    infos: list[dict[str, Any]] = [{"action_mask": mask} for mask in info["action_mask"][envs]]
+    for key, values in info.items():
+        if isinstance(values, np.ndarray) and key != "action_mask" and not key.startswith("_"):
+            for each, value in zip(infos, values[envs].tolist(), strict=True):
+                each[key] = value
+    return infos

@@ -82,6 +82,18 @@ def single_steps_per_second(env_id: str, steps: int = 10_000, **settings: object
     return steps / best_seconds(replay)
 
 
+def seconds_per_child(parents: int = 256) -> float:
+    """Every legal move of hard-tier states, with each child's observation and mask."""
+    game = knotgym.make("UnknotHard-v0")
+    state = game.init(range(parents))
+
+    def expand() -> tuple[NDArray[np.int16], NDArray[np.int8]]:
+        children = game.expand(state)[0]
+        return children.observation, children.action_mask
+
+    return best_seconds(expand, repeats=20) / state.action_mask.sum()
+
+
 def comparisons() -> Iterator[tuple[str, ...]]:
     def row(what: str, ours: float, peer: float, target: str) -> tuple[str, ...]:
         return what, f"{ours:,.0f}", f"{peer:,.0f}", f"{ours / peer:,.1f}x", target
@@ -95,6 +107,8 @@ def comparisons() -> Iterator[tuple[str, ...]]:
         )
     single, cart_pole = single_steps_per_second("KnotDiagram-v0"), single_steps_per_second("CartPole-v1")
     yield row("single env, steps/s, against `CartPole-v1`", single, cart_pole, "2x")
+    child = f"{1e6 * seconds_per_child():.2f} µs"
+    yield "`expand`, a child with its observation and mask", child, "", child, "0.3 µs"
     first_step = "import gymnasium, knotgym; e = gymnasium.make('KnotDiagram-v0'); e.reset(); e.step(0)"
     ours = best_seconds(lambda: run_python("-c", first_step), repeats=3)
     imports = best_seconds(lambda: run_python("-c", "import gymnasium, numba"), repeats=3)

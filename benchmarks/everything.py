@@ -26,6 +26,7 @@ import knotgym
 from agents import pretrained
 from agents.vec_env import NativeVecEnv
 from knotgym import Diagram
+from knotgym.grid.tokens import tokens
 
 Timings = Iterator[tuple[str, float]]
 SIZE, WORD_LENGTH = 30, 6  # ten times each is still within every limit
@@ -94,6 +95,17 @@ def vector_env(scale: int, seed: int) -> Timings:
     yield "the shipped agent's `predict`, an env", best_seconds(choose, 2) / 64
 
 
+def stateless(scale: int, seed: int) -> Timings:
+    game = knotgym.make("KnotDiagram-v0", **knot_settings(scale))
+    state = game.init(range(seed, seed + 40 // scale))
+    children = game.expand(state)[0]
+    yield "`expand`, a child", best_seconds(partial(game.expand, state)) / len(children)
+    for name in "observation", "action_mask", "key":
+        seconds = best_seconds(lambda name=name: getattr(children.replace(), name))
+        yield f"a state's `{name}`", seconds / len(children)
+    yield "a state's `tokens`", best_seconds(partial(tokens, children.observation[:500])) / 500
+
+
 def sb3(scale: int, seed: int) -> Timings:
     envs = NativeVecEnv("KnotDiagram-v0", 64, **knot_settings(scale))
     envs.reset()
@@ -141,7 +153,9 @@ def first_call(scale: int, seed: int) -> Timings:
             yield name, timeit.timeit(work, number=1, timer=cpu_clock)
 
 
-INTERFACES = {each.__name__: each for each in (python, single_env, vector_env, sb3, command_line, first_call)}
+INTERFACES = {
+    each.__name__: each for each in (python, single_env, vector_env, stateless, sb3, command_line, first_call)
+}
 
 
 def readable(seconds: float) -> str:

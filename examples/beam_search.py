@@ -1,10 +1,8 @@
-"""Beam search over copied env states: the shipped network proposes moves, and the smallest diagrams go on."""
+"""Beam search on a stateless game: the shipped network scores moves, and the smallest diagrams go on."""
 
-from typing import Any, NamedTuple
-
-import gymnasium as gym
 import numpy as np
 
+import knotgym
 from agents import pretrained
 from agents.episodes import play
 from agents.interface import moves_of
@@ -14,39 +12,24 @@ from knotgym.envs.tiers import load_pool
 agent = pretrained.load("unknotter", seed=0)
 
 
-class Node(NamedTuple):
-    size: int
-    regret: float  # how far the moves so far scored below the network's first choices
-    state: Any
-    observation: np.ndarray
-    actions: list[int]
-
-
-def beam_search(
-    diagram: Diagram, width: int = 32, branches: int = 3, max_moves: int = 1000
-) -> list[int] | None:
-    env = gym.make("KnotDiagram-v0", max_size=diagram.size).unwrapped  # unwrapped, it has no step limit
-    observation, _ = env.reset(options={"diagram": diagram})
-    beam, seen = [Node(diagram.size, 0.0, env.get_state(), observation, [])], set()
-    for _ in range(max_moves):
-        moves = moves_of(np.array([node.observation for node in beam]))
-        scores, children = agent.score(moves), []
-        for index, node in enumerate(beam):
-            own = np.flatnonzero(moves.owners == index)
-            for move in own[np.argsort(-scores[own])[:branches]]:
-                env.set_state(node.state)
-                observation, _, solved, _, info = env.step(moves.actions[move])
-                actions = [*node.actions, int(moves.actions[move])]
-                if solved:
-                    return actions
-                if env.diagram not in seen:
-                    seen.add(env.diagram)
-                    regret = node.regret + scores[own].max() - scores[move]
-                    children.append(Node(info["size"], regret, env.get_state(), observation, actions))
-        if not children:
-            break
-        beam = sorted(children, key=lambda node: (node.size, node.regret))[:width]
-    return None
+def beam_search(diagram: Diagram, width: int = 64, max_moves: int = 1000) -> list[int] | None:
+    game = knotgym.make("KnotDiagram-v0", max_size=diagram.size, moves="no_stabilisation")
+    beam = game.init([0], diagram=diagram)
+    paths, seen = np.empty((1, 0), int), set(beam.key.tolist())
+    regrets = np.zeros(1)  # how far each path's moves scored below the network's first choices
+    while len(beam) and paths.shape[1] < max_moves and not beam.terminated.any():
+        moves, scores = moves_of(beam.observation), np.full(beam.action_mask.shape, -1e9)
+        scores[moves.owners, moves.actions] = agent.score(moves)
+        children, parents, actions = game.expand(beam)
+        regrets = regrets[parents] + scores.max(axis=1)[parents] - scores[parents, actions]
+        kept, keys = [], children.key.tolist()  # a translation has its parent's key, and so is dropped
+        for child in np.lexsort((regrets, children.size)).tolist():
+            if len(kept) < width and keys[child] not in seen:
+                seen.add(keys[child])
+                kept.append(child)
+        beam, regrets = children[kept], regrets[kept]
+        paths = np.column_stack([paths[parents[kept]], actions[kept]])
+    return paths[beam.terminated.argmax()].tolist() if beam.terminated.any() else None
 
 
 def main(count: int = 5) -> None:

@@ -22,7 +22,8 @@ from knotgym.envs.wrappers import MaskInObservation
 def make_env(settings: dict[str, Any]) -> gym.Env:
     env = gym.make("knotgym:KnotDiagram-v0", **settings)
     env = gym.wrappers.DtypeObservation(env, np.float32)  # RLlib's networks do not cast their input
-    return MaskInObservation(gym.wrappers.RescaleObservation(env, np.float32(0), np.float32(1)))
+    env = gym.wrappers.RescaleObservation(env, np.float32(0), np.float32(1))
+    return MaskInObservation(env, mask_dtype=np.int8)
 
 
 def main(iterations: int = 15, max_size: int = 10) -> None:

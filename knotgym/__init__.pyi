@@ -1,4 +1,7 @@
 from . import words as words
+from .envs.game import Game as Game
+from .envs.make import make as make
+from .envs.state import State as State
 from .grid.move import Move as Move
 from .grid.move_sets import MoveSet as MoveSet
 from .knots.bounds import slice_genus as slice_genus

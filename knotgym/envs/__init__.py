@@ -1,1 +1,1 @@
-"""Gymnasium shells around the knot and word games."""
+"""Stateless games of knots and words, and the Gymnasium shells over them."""

@@ -1,75 +1,167 @@
-"""What an environment's rules must provide. The shells in `single` and `vector` do the rest."""
+"""Stateless games. The Gymnasium shells in `single` and `vector` hold a state, and step it with a game."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
-from typing import Any, ClassVar
+from collections.abc import Callable, Mapping
+from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
-from gymnasium.spaces import Box, Discrete
-from numpy.typing import NDArray
+from gymnasium.spaces import Discrete
+from numpy.typing import ArrayLike
 
-# Arrays with one entry for each env along their first axis.
-States = tuple[NDArray[Any], ...]
-Info = dict[str, Any]
+from knotgym.checks import check_integer
+from knotgym.compiled.rng import draw_seeds
+from knotgym.envs.arguments import checked_actions, checked_seeds
+from knotgym.envs.rewards import REWARDS, Reward, Weights, score, weights_of
+from knotgym.envs.rules import Actions, Flags, Frame, Rules, Seeds, Shortcut
+from knotgym.envs.state import Outcome, State, checked_state, copied
 
-# What a step earns: for being made, for each unit of progress (negative if it regresses), and for success.
-REWARDS = {"shaped": (-0.1, 1.0, 0.0), "step": (-1.0, 0.0, 0.0), "sparse": (0.0, 0.0, 1.0)}
+# From a State to (terminated, is_success), or to one array where every end is a success.
+Ending: TypeAlias = Callable[[Any], Any]
+
+RENDER_MODES = ("ansi", "rgb_array")
+_NO_LIMIT = 2**62
 
 
 class Game(ABC):
-    """Rules for a batch of envs. A game holds settings only; the states belong to the shell."""
+    """Rules, a reward, a task and a generator of starts. It holds no state, so threads can share it.
 
-    observation_space: Box
-    action_space: Discrete
-    option_names: ClassVar[tuple[str, ...]]  # what `reset(options=...)` may hold
+    A new game gives its `Rules` and writes `_start`. A subclass's `init` and `step` hold in every shell.
+    """
+
+    option_names: ClassVar[tuple[str, ...]]  # what `init`, and `reset(options=...)`, take
+    named_rewards: ClassVar[Mapping[str, Weights]] = REWARDS  # the first is the default
+    state_type: ClassVar[type[State]] = State
+    _is_plain: bool  # `step` is the rules and weights alone, with no user's function or subclass to obey
+
+    def __init__(
+        self,
+        rules: Rules[Any],
+        reward: Reward,
+        task: Ending | None,
+        generator: Any,
+        shortcut: Shortcut | None = None,
+    ) -> None:
+        if task is not None and not callable(task):
+            raise ValueError(f"task must be a function from states to (terminated, is_success), not {task!r}")
+        self._rules, self._ending, self._shortcut = rules, task, shortcut
+        self._action_count, self._step_limit = rules.action_count, _NO_LIMIT
+        self.observation_space, self.action_space = rules.observation_space(), Discrete(rules.action_count)
+        self.reward, self.generator = reward, generator
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        super().__setattr__(name, value)
+        if name in ("reward", "step"):
+            usual = getattr(self.step, "__func__", None) is Game.step
+            self._is_plain = usual and self._ending is None and not callable(self._reward)
 
     @abstractmethod
-    def start(self, seeds: NDArray[np.uint64], options: Mapping[str, Any]) -> States:
-        """New states, each depending on its own seed alone. An option is one value, or one for each seed."""
+    def _start(self, seeds: Seeds, options: Mapping[str, Any]) -> Any:
+        """A new, checked position. Start i depends on seed i alone. An option is one value, or one each."""
 
-    @abstractmethod
-    def step(
-        self, states: States, actions: NDArray[np.int64]
-    ) -> tuple[NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_]]:
-        """Play in-range actions in place. Return rewards, and flags for solved and for illegal."""
+    def _checked_generator(self, generator: Any) -> Any:
+        if generator is not None and not callable(generator):
+            raise ValueError(f"generator must be a function from seeds to starts, not {generator!r}")
+        return generator
 
-    @abstractmethod
-    def observe(self, states: States) -> tuple[NDArray[Any], Info]:
-        """New arrays: the observations, and the info, which holds an int8 "action_mask"."""
+    @property
+    def generator(self) -> Any:
+        """Assign another, and the episodes that start afterwards come from it."""
+        return self._generator
 
-    @abstractmethod
-    def render(self, states: States, index: int, mode: str) -> str | NDArray[np.uint8]:
-        """One env as text ("ansi") or as a picture ("rgb_array")."""
+    @generator.setter
+    def generator(self, generator: Any) -> None:
+        self._generator = self._checked_generator(generator)
 
-    def observe_one(self, states: States) -> tuple[NDArray[Any], Info]:
-        """`observe` for a batch of one, without the batch axis."""
-        observations, info = self.observe(states)
-        return observations[0], {key: row[0] if row.ndim > 1 else row.item() for key, row in info.items()}
+    @property
+    def reward(self) -> Reward:
+        """A name, weights, or `function(before, after)`, to which `after.reward` is the default reward."""
+        return self._reward
 
-    def step_one(self, states: States, action: int) -> tuple[NDArray[Any], float, bool, bool, Info]:
-        """Gymnasium's step for a batch of one. A game may fuse this into one call."""
-        rewards, solved, illegal = self.step(states, np.array([action], np.int64))
-        observation, info = self.observe_one(states)
-        info["is_success"], info["illegal_action"] = solved.item(), illegal.item()
-        return observation, rewards.item(), info["is_success"], False, info
+    @reward.setter
+    def reward(self, reward: Reward) -> None:
+        weighted = next(iter(self.named_rewards)) if callable(reward) else reward
+        self._weights = tuple(weights_of(weighted, self.named_rewards))
+        self._reward = reward
 
-    def checked_options(self, options: Mapping[str, Any] | None) -> Mapping[str, Any]:
-        for name in options or ():
+    @property
+    def max_episode_steps(self) -> int | None:
+        """When `state.truncated` is set. A game plays on regardless."""
+        return None if self._step_limit == _NO_LIMIT else self._step_limit
+
+    @max_episode_steps.setter
+    def max_episode_steps(self, steps: int | None) -> None:
+        limit = _NO_LIMIT if steps is None or steps == -1 else steps
+        self._step_limit = check_integer("max_episode_steps", limit, 1, _NO_LIMIT)
+
+    def init(self, seeds: ArrayLike, **options: Any) -> State:
+        """A state for each seed: the one that `env.reset(seed=seed, options=options)` starts from."""
+        return self._begin(draw_seeds(checked_seeds(seeds)), options)
+
+    def _begin(self, seeds: Seeds, options: Mapping[str, Any]) -> State:
+        for name in options:
             if name not in self.option_names:
-                raise ValueError(f"unknown option {name!r}; reset takes {', '.join(self.option_names)}")
-        return options or {}
+                raise ValueError(f"unknown option {name!r}; the options are {', '.join(self.option_names)}")
+        position = self._start(seeds, options)
+        outcome = Outcome.at_start(*self._rules.ending(position))
+        if self._ending is not None:
+            outcome = Outcome.at_start(*self._ask_task(self._ending, position, outcome))
+        return self.state_type(self._rules, position, outcome)
 
+    def step(self, state: State, actions: Any) -> State:
+        """New states, after one action each. An illegal action, or any after the end, moves nothing."""
+        before = checked_state(state, self._rules)._outcome
+        numbers = checked_actions(actions, len(before.steps), self._action_count)
+        after = self._advance(copied(state._position), before, numbers)
+        return self._rewarded(reward, state, after) if callable(reward := self._reward) else after
 
-def reward_weights(reward: str) -> tuple[float, float, float]:
-    if reward not in REWARDS:
-        raise ValueError(f"reward must be one of {', '.join(REWARDS)}, not {reward!r}")
-    return REWARDS[reward]
+    def expand(self, state: State) -> tuple[State, Actions, Actions]:
+        """Make every legal move of every state that has not terminated: (children, parents, actions)."""
+        legal = self._rules.masks(checked_state(state, self._rules)._position).view(np.bool_)
+        legal[state._outcome.terminated] = False
+        parents, actions = np.divmod(np.flatnonzero(legal), self._action_count)
+        copies = state[parents]
+        if self._is_plain:  # nobody else sees the copies, so they can become the children
+            return self._advance(copies._position, copies._outcome, actions), parents, actions
+        return self.step(copies, actions.copy()), parents, actions
 
+    def render(self, state: State, mode: str = "ansi") -> list[Frame]:
+        """Each state as text, or with "rgb_array" as a picture."""
+        if mode not in RENDER_MODES:
+            raise ValueError(f"mode must be one of {', '.join(RENDER_MODES)}, not {mode!r}")
+        position = checked_state(state, self._rules)._position
+        return [self._rules.render(position, index, mode) for index in range(len(state))]
 
-def one_for_each(name: str, value: Any, count: int) -> list[Any]:
-    """An option as a list with an entry for each env. What is not a list, tuple or array is shared."""
-    if not isinstance(value, list | tuple | np.ndarray):
-        return [value] * count
-    if len(value) != count:
-        raise ValueError(f"option {name!r} has {len(value)} entries, for {count} env{'s' * (count != 1)}")
-    return list(value)
+    def _advance(self, position: Any, before: Outcome, actions: Actions) -> State:
+        """Play on `position` in place, and judge the result."""
+        progress, illegal = self._rules.play(position, actions, before.terminated)
+        terminated, success = self._rules.ending(position)
+        if self._ending is not None:
+            steps = before.steps + 1
+            so_far = Outcome(
+                np.zeros(len(steps)), terminated, steps >= self._step_limit, success, illegal, steps
+            )
+            terminated, success = self._ask_task(self._ending, position, so_far)
+        count = len(actions)
+        rewards, steps, truncated = np.empty(count), np.empty(count, np.int64), np.empty(count, np.bool_)
+        score(
+            self._weights, self._step_limit, before.terminated, before.is_success, before.steps,
+            progress, terminated, success, rewards, steps, truncated,
+        )  # fmt: skip
+        outcome = Outcome(rewards, terminated, truncated, success, illegal, steps)
+        return self.state_type(self._rules, position, outcome)
+
+    def _ask_task(self, task: Ending, position: Any, outcome: Outcome) -> tuple[Flags, Flags]:
+        state = self.state_type(self._rules, position, outcome)
+        answer = task(state)
+        ending = answer if isinstance(answer, tuple) else (answer, answer)
+        if len(ending) != 2 or any(flags is None for flags in ending):
+            raise ValueError(f"the task must return (terminated, is_success), not {answer!r:.60}")
+        judged = state.replace(terminated=ending[0], is_success=ending[1])._outcome
+        return judged.terminated, judged.terminated & judged.is_success
+
+    def _rewarded(self, function: Callable[[Any, Any], ArrayLike], before: State, after: State) -> State:
+        if (rewards := function(before, after)) is None:
+            raise ValueError("the reward function returned None, not a number for each state")
+        after = after.replace(reward=rewards)
+        after._outcome.reward[before._outcome.terminated & (before._outcome.steps > 0)] = 0
+        return after

@@ -38,11 +38,11 @@ class ScrambledKnots:
     ) -> None:
         if size is None:
             size = min(int(ARC_INDICES[labels_of(knots)].max()) + 1, max_size), max_size
-        self.scrambler = Scrambler(knots, size, moves, external, symmetry)
-        self.max_size = self.scrambler.max_size
+        self._scrambler = Scrambler(knots, size, moves, external, symmetry)
+        self.max_size = self._scrambler.max_size
 
     def __call__(self, seeds: NDArray[np.uint64]) -> tuple[NDArray[np.int16], NDArray[np.int32]]:
-        diagrams, labels = self.scrambler(seeds)
+        diagrams, labels = self._scrambler(seeds)
         return diagrams, ARC_INDICES[labels]
 
 
@@ -52,12 +52,13 @@ class DiagramPool:
     def __init__(
         self, diagrams: Iterable[Diagram] | NDArray[np.integer], target_size: int | Sequence[int] = MIN_SIZE
     ) -> None:
-        self.diagrams, sizes = stack(diagrams)
+        rows, sizes = stack(diagrams)
+        self.diagrams = rows.copy()
         if not len(sizes):
             raise ValueError("the pool is empty: give at least one diagram")
         if np.shape(target_size) not in ((), sizes.shape):
             raise ValueError(f"there are {np.size(target_size)} target sizes for {len(sizes)} diagrams")
-        self.targets = np.broadcast_to(target_size, sizes.shape)
+        self.targets = np.full(sizes.shape, target_size)
         self.max_size = int(sizes.max())
 
     def __call__(self, seeds: NDArray[np.uint64]) -> tuple[NDArray[np.int32], NDArray[Any]]:

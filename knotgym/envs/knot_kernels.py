@@ -1,84 +1,81 @@
-"""The knot environment's dynamics, on `grids` [envs, 2, 2, max_size] with their `sizes` and `targets`."""
+"""The knot games' dynamics, on `grids` [count, 2, 2, max_size] with their `sizes`."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from knotgym.compiled.jit import jit, jit_inline, jit_without_allocation
+from knotgym.compiled.jit import jit_inline, jit_without_allocation
+from knotgym.envs.rules import Actions, Flags, Masks
 from knotgym.grid.actions import allows_isotopy, fill_mask, make_isotopy
 from knotgym.grid.kinds import kind_and_line
+from knotgym.grid.move_sets import ALL_ISOTOPIES, NAMED
 from knotgym.grid.moves import Grid, Rows, load, store
 
 Integers = NDArray[np.int32]
-Flags = NDArray[np.bool_]
-
-# A reward is the sum of these three weights, each times what the step did.
-PER_STEP, PER_LINE_REMOVED, PER_SUCCESS = range(3)
-Weights = tuple[float, float, float]
+REFUSED = 0  # in place of a size
+_NO_STABILISATION = NAMED["no_stabilisation"].bits
 
 
-@jit
-def load_all(diagrams: Rows, sizes: Integers, capacity: int) -> Grid:
-    grids = np.zeros((len(sizes), 2, 2, capacity), np.int32)
-    for env in range(len(sizes)):
-        load(grids[env], diagrams[env], sizes[env])
-    return grids
+@jit_without_allocation
+def load_all(grids: Grid, diagrams: Rows, sizes: Integers) -> None:
+    for index in range(len(sizes)):
+        load(grids[index], diagrams[index], sizes[index])
 
 
 @jit_inline
-def _play(
-    grid: Grid, size: int, target: int, action: int, allowed: int, weights: Weights
-) -> tuple[int, float, bool]:
-    """Return the new size, the reward, and whether the action was refused."""
-    if size <= target:
-        return size, weights[PER_SUCCESS], False
+def _play(grid: Grid, size: int, action: int, allowed: int) -> int:
+    """Return the new size, or REFUSED."""
     kind, line = kind_and_line(action)
-    legal = allows_isotopy(grid, size, kind, line, allowed)
-    new_size = make_isotopy(grid, size, kind, line) if legal else size
-    reward = weights[PER_STEP] + weights[PER_LINE_REMOVED] * (size - new_size)
-    return new_size, reward + weights[PER_SUCCESS] * (new_size <= target), not legal
+    return (
+        make_isotopy(grid, size, kind, line) if allows_isotopy(grid, size, kind, line, allowed) else REFUSED
+    )
 
 
 @jit_without_allocation
 def play_all(
     grids: Grid,
     sizes: Integers,
-    targets: Integers,
-    actions: NDArray[np.int64],
+    actions: Actions,
+    ended: Flags,
     allowed: int,
-    weights: Weights,
-    rewards: NDArray[np.float64],
+    removed: Integers,
     illegal: Flags,
 ) -> None:
-    for env in range(len(sizes)):
-        sizes[env], rewards[env], illegal[env] = _play(
-            grids[env], sizes[env], targets[env], actions[env], allowed, weights
-        )
+    for index in range(len(sizes)):
+        size = sizes[index] if ended[index] else _play(grids[index], sizes[index], actions[index], allowed)
+        illegal[index] = size == REFUSED
+        removed[index] = 0 if size == REFUSED else sizes[index] - size
+        sizes[index] -= removed[index]
 
 
 @jit_without_allocation
-def observe_all(grids: Grid, sizes: Integers, allowed: int, rows: Rows, masks: NDArray[np.int8]) -> None:
-    for env in range(len(sizes)):
-        store(grids[env], sizes[env], rows[env])
-        fill_mask(grids[env], sizes[env], allowed, False, masks[env])
+def store_all(grids: Grid, sizes: Integers, diagrams: Rows) -> None:
+    for index in range(len(sizes)):
+        store(grids[index], sizes[index], diagrams[index])
 
 
-@jit
-def play_and_observe_first(
-    grids: Grid,
-    sizes: Integers,
-    targets: Integers,
-    action: int,
-    allowed: int,
-    per_step: float,
-    per_line_removed: float,
-    per_success: float,
-    observation: Rows,
-    mask: NDArray[np.int8],
-) -> tuple[int, int, float, bool]:
-    """A single env's whole step in one call. The weights come apart because tuples are slow to pass."""
-    weights = per_step, per_line_removed, per_success
-    size, reward, illegal = _play(grids[0], sizes[0], targets[0], action, allowed, weights)
-    sizes[0] = size
-    store(grids[0], size, observation.reshape(2, -1))
-    fill_mask(grids[0], size, allowed, False, mask)
-    return size, targets[0], reward, illegal
+@jit_without_allocation
+def _mask(grid: Grid, size: int, allowed: int, mask: Masks) -> None:
+    """The ids' own move sets are compiled in as constants, which saves a quarter of the time."""
+    if allowed == ALL_ISOTOPIES:
+        fill_mask(grid, size, ALL_ISOTOPIES, False, mask)
+    elif allowed == _NO_STABILISATION:
+        fill_mask(grid, size, _NO_STABILISATION, False, mask)
+    else:
+        fill_mask(grid, size, allowed, False, mask)
+
+
+@jit_without_allocation
+def mask_all(grids: Grid, sizes: Integers, allowed: int, masks: Masks) -> None:
+    for index in range(len(sizes)):
+        _mask(grids[index], sizes[index], allowed, masks[index])
+
+
+@jit_without_allocation
+def play_and_observe(flat: Grid, size: int, action: int, allowed: int, observation: Rows, mask: Masks) -> int:
+    """The three above for one grid, in one call. Return the new size, or REFUSED."""
+    grid = flat.reshape(2, 2, -1)
+    played = _play(grid, size, action, allowed)
+    size = size if played == REFUSED else played
+    store(grid, size, observation.reshape(2, -1))
+    _mask(grid, size, allowed, mask)
+    return played

@@ -1,83 +1,111 @@
-"""What the single and the vector shell share: states, random streams and snapshots."""
+"""What the single and the vector shell share: a game, its present state, random streams and snapshots."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from typing import Any, ClassVar
 
-import numpy as np
 from gymnasium.error import ResetNeeded
-from numpy.typing import NDArray
 
-from knotgym.compiled.rng import as_stream, draw_seeds
-from knotgym.envs.game import Game, States
+from knotgym.compiled.rng import draw_seeds
+from knotgym.envs.arguments import checked_seeds
+from knotgym.envs.game import RENDER_MODES, Game
+from knotgym.envs.rewards import Reward
+from knotgym.envs.rules import Rules, Seeds
+from knotgym.envs.state import State, checked_state
 
-RENDER_METADATA = {"render_modes": ["ansi", "rgb_array"], "render_fps": 8}
+RENDER_METADATA = {"render_modes": list(RENDER_MODES), "render_fps": 8}
 
 
 class Snapshot:
     """The result of `get_state`. It can be restored any number of times, and pickled."""
 
-    __slots__ = ("_arrays",)
+    __slots__ = ("_kind", "_now", "_streams")
 
-    def __init__(self, arrays: States) -> None:
-        self._arrays = tuple(array.copy() for array in arrays)
+    def __init__(self, kind: tuple[str, Rules[Any]], now: Any, streams: Seeds) -> None:
+        self._kind, self._now, self._streams = kind, now, streams
 
 
 class Shell:
-    """A game with its states. Each env draws its episodes' seeds from a stream of its own."""
+    """A game with its states. Each env draws its episodes' seeds from a stream of its own.
+
+    What a shell holds is replaced and never written to, so no error or other thread finds it half changed.
+    """
 
     game_type: ClassVar[Callable[..., Game]]
     render_mode: str | None
 
-    def __init__(self, count: int, render_mode: str | None, settings: Mapping[str, Any]) -> None:
-        if render_mode not in (None, "ansi", "rgb_array"):
+    def __init__(
+        self,
+        count: int | None,
+        render_mode: str | None,
+        game_type: Callable[..., Game] | None,
+        settings: Mapping[str, Any],
+    ) -> None:
+        """`count` is None for a single env."""
+        if render_mode not in (None, *RENDER_MODES):
             raise ValueError(f"render_mode must be 'ansi', 'rgb_array' or None, not {render_mode!r}")
-        self.game = type(self).game_type(**settings)
+        self._game = (game_type or type(self).game_type)(**settings)
+        self._kind = "a single env" if count is None else f"{count} envs", self._game._rules
         self.render_mode = render_mode
-        self._streams = np.array([as_stream(None) for _ in range(count)])
-        self._states: States = ()
+        self._streams = checked_seeds([None] * (count or 1))
+        self._now: Any = None  # the state, in the shell's own form
 
     @property
-    def states(self) -> States:
-        """The live arrays. Writing to them skips every check."""
-        if not self._states:
+    def game(self) -> Game:
+        return self._game
+
+    @property
+    def state(self) -> State:
+        """The present state, for `game.step` and `game.expand`."""
+        if (now := self._now) is None:
             raise ResetNeeded("call reset() first")
-        return self._states
+        return self._state_of(now)
 
-    def _restart(
-        self, envs: NDArray[np.intp], seeds: Sequence[int | None], options: Mapping[str, Any] | None
-    ) -> None:
-        """Start new episodes in `envs`, reseeding those with a seed. An error changes nothing."""
-        streams = self._streams[envs]
-        for index, seed in enumerate(seeds):
-            if seed is not None:
-                streams[index] = as_stream(seed)
-        fresh = self.game.start(draw_seeds(streams), self.game.checked_options(options))
-        if len(envs) == len(self._streams):
-            self._states = fresh
-        else:
-            for array, replacement in zip(self.states, fresh, strict=True):
-                array[envs] = replacement
-        self._streams[envs] = streams
+    def _state_of(self, now: Any) -> State:
+        raise NotImplementedError
 
-    def _counters(self) -> States:
-        """What a snapshot holds beside the game's states."""
-        return (self._streams,)
+    @property
+    def generator(self) -> Any:
+        return self._game.generator
+
+    @generator.setter
+    def generator(self, generator: Any) -> None:
+        self._game.generator = generator
+
+    @property
+    def reward(self) -> Reward:
+        return self._game.reward
+
+    @reward.setter
+    def reward(self, reward: Reward) -> None:
+        self._game.reward = reward
+
+    def _starts(self, streams: Seeds, options: Mapping[str, Any]) -> tuple[State, Seeds]:
+        """A new episode from each stream, and the advanced streams."""
+        game, advanced = self._game, streams.copy()
+        seeds = draw_seeds(advanced)
+        if getattr(game.init, "__func__", None) is Game.init:  # which would check and draw them again
+            return game._begin(seeds, options), advanced
+        return self._checked(game.init(streams.copy(), **options), len(streams)), advanced
+
+    def _checked(self, state: State, count: int) -> State:
+        """What a subclass's `init` or `step` returned."""
+        if len(checked_state(state, self._game._rules)) != count:
+            raise ValueError(f"the game returned {len(state)} states, for {count}")
+        return state
 
     def get_state(self) -> Snapshot:
-        """A copy of the current state and the random stream."""
-        return Snapshot(self._counters() + self.states)
+        """The present state and the random streams."""
+        if self._now is None:
+            raise ResetNeeded("call reset() first")
+        return Snapshot(self._kind, self._now, self._streams)
 
     def set_state(self, snapshot: Snapshot) -> None:
         """Go back to a snapshot of this env, or of one made with the same arguments."""
         if not isinstance(snapshot, Snapshot):
             raise TypeError(f"expected the result of get_state(), not {type(snapshot).__name__}")
-        states = self._states or self.game.start(self._streams.copy(), {})
-        arrays = self._counters() + states
-        if [array.shape for array in arrays] != [array.shape for array in snapshot._arrays]:
-            raise ValueError("the snapshot comes from an env of another kind, size or number")
-        for array, saved in zip(arrays, snapshot._arrays, strict=True):
-            array[...] = saved
-        self._states = states
-
-    def _render(self, index: int) -> Any:
-        return self.render_mode and self.game.render(self.states, index, self.render_mode)
+        if snapshot._kind != self._kind:
+            theirs, ours = ("{} under {}".format(*kind) for kind in (snapshot._kind, self._kind))
+            raise ValueError(
+                f"the snapshot comes from an env of another kind, size or number: {theirs}, not {ours}"
+            )
+        self._now, self._streams = snapshot._now, snapshot._streams

@@ -65,16 +65,19 @@ class TierStarts:
 
     def __init__(self, *tiers: str, split: str = "training") -> None:
         pools = [load_pool(tier, split) for tier in tiers]
-        self.sizes = np.concatenate([pool.sizes for pool in pools])
-        self.max_size = int(self.sizes.max())
+        self._sizes = np.concatenate([pool.sizes for pool in pools])
         padding = [((0, 0), (0, 0), (0, self.max_size - pool.diagrams.shape[2])) for pool in pools]
-        self.diagrams = np.concatenate(
+        self._diagrams = np.concatenate(
             [np.pad(pool.diagrams, pad, constant_values=-1) for pool, pad in zip(pools, padding, strict=True)]
         )
 
+    @property
+    def max_size(self) -> int:
+        return int(self._sizes.max())
+
     def __call__(self, seeds: NDArray[np.uint64]) -> tuple[NDArray[np.int32], int]:
-        diagrams = np.empty((len(seeds), 2, self.max_size), np.int32)
-        _draw(self.diagrams, self.sizes, seeds, diagrams)
+        diagrams = np.empty((len(seeds), *self._diagrams.shape[1:]), np.int32)
+        _draw(self._diagrams, self._sizes, seeds, diagrams)
         return diagrams, MIN_SIZE
 
 

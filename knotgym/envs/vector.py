@@ -1,9 +1,8 @@
-"""Many games as one Gymnasium vector env, with autoreset and the step limit."""
+"""A game as a Gymnasium vector env, with autoreset and the step limit."""
 
-import operator
-from collections.abc import Sequence
-from contextlib import suppress
-from typing import Any
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
@@ -11,19 +10,27 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
 from knotgym.checks import check_integer
-from knotgym.envs.game import Info, States
-from knotgym.envs.shell import RENDER_METADATA, Shell
+from knotgym.compiled.rng import as_stream
+from knotgym.envs.game import Game
+from knotgym.envs.rules import Flags, Info, Masks, Seeds
+from knotgym.envs.shell import RENDER_METADATA, Shell, Snapshot
+from knotgym.envs.state import State, taken
 
-Flags = NDArray[np.bool_]
+
+class _Now(NamedTuple):
+    state: State
+    ended: Flags  # the end has been reported, and no reset has followed
 
 
 def _with_presence(info: Info, present: Flags) -> Info:
-    """Gymnasium's vector infos say under "_key" which envs have each key."""
-    return info | {f"_{key}": present.copy() for key in info}
+    """Add "_key" for each key: Gymnasium's vector infos say there which envs have it."""
+    for key in tuple(info):
+        info["_" + key] = present.copy()
+    return info
 
 
 class GameVectorEnv(Shell, VectorEnv):
-    """Env i plays the episodes of a single env seeded with `seed + i`."""
+    """Env i plays the episodes of a single env seeded with `seed + i`. Threads that share it take turns."""
 
     metadata: dict[str, Any] = RENDER_METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
 
@@ -33,114 +40,147 @@ class GameVectorEnv(Shell, VectorEnv):
         max_episode_steps: int | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         render_mode: str | None = None,
+        game_type: Callable[..., Game] | None = None,
         **settings: Any,
     ) -> None:
-        """`settings` are the arguments of the game."""
+        """`settings` are the arguments of the game, and `game_type` is a class in place of the id's own."""
         self.num_envs = check_integer("num_envs", num_envs, 1, 2**24)
-        super().__init__(self.num_envs, render_mode, settings)
-        game = self.game
+        super().__init__(self.num_envs, render_mode, game_type, settings)
+        game = self._game
+        game.max_episode_steps = max_episode_steps
         self.autoreset_mode = AutoresetMode(autoreset_mode)
         self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
         self.single_observation_space, self.single_action_space = game.observation_space, game.action_space
         self.observation_space = batch_space(game.observation_space, self.num_envs)
         self.action_space = batch_space(game.action_space, self.num_envs)
-        limit = 2**62 if max_episode_steps is None or max_episode_steps == -1 else max_episode_steps
-        self._step_limit = check_integer("max_episode_steps", limit, 1, 2**62)
-        self._steps = np.zeros(self.num_envs, np.int64)
-        self._ended = np.zeros(self.num_envs, np.bool_)
         self._everywhere = np.ones(self.num_envs, np.bool_)
+        self._turn = threading.RLock()
 
-    def _counters(self) -> States:
-        return *super()._counters(), self._steps, self._ended
+    def __getstate__(self) -> dict[str, Any]:
+        with self._turn:
+            return {name: value for name, value in vars(self).items() if name != "_turn"}
 
-    def _begin(self, envs: NDArray[np.intp], seeds: Sequence[int | None] = (), options: Any = None) -> None:
-        if len(envs):
-            self._restart(envs, seeds, options)
-            self._steps[envs] = 0
-            self._ended[envs] = False
+    def __setstate__(self, attributes: dict[str, Any]) -> None:
+        vars(self).update(attributes, _turn=threading.RLock())
+
+    def _state_of(self, now: _Now) -> State:
+        return now.state
+
+    def _restarted(
+        self, state: State, streams: Seeds, envs: NDArray[np.intp], options: Mapping[str, Any]
+    ) -> tuple[State, Seeds]:
+        """New episodes in `envs`, and the new streams. `state` is written to, so it must be unshared."""
+        starts, advanced = self._starts(streams[envs], options)
+        if len(envs) == len(streams):
+            return starts, advanced
+        streams = streams.copy()
+        streams[envs] = advanced
+        state._overwrite(envs, starts)
+        return state, streams
+
+    def _seeded(self, seed: Any, envs: NDArray[np.intp]) -> Seeds:
+        """The streams, with those of `envs` seeded where a seed is given."""
+        streams = self._streams.copy()
+        if seed is None:
+            return streams
+        if isinstance(seed, int | np.integer):
+            as_stream(int(seed) + len(streams) - 1)  # the last seed must be valid too
+            streams[envs] = as_stream(seed) + envs.astype(np.uint64)
+            return streams
+        if np.shape(seed) != (self.num_envs,):
+            raise ValueError(f"seed must be an integer or a list of {self.num_envs}, not {seed!r}")
+        for env in envs.tolist():
+            if seed[env] is not None:
+                streams[env] = as_stream(seed[env])
+        return streams
 
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[NDArray[Any], Info]:
         """`options["reset_mask"]` restarts some envs only; other options then describe just those."""
-        seeds: Any = seed
-        if isinstance(seed, int | np.integer):
-            seeds = range(int(seed), int(seed) + self.num_envs)
-        elif seed is None:
-            seeds = [None] * self.num_envs
-        elif np.shape(seeds) != (self.num_envs,):
-            raise ValueError(f"seed must be an integer or a list of {self.num_envs}, not {seed!r}")
         options = dict(options or {})
         chosen = np.asarray(options.pop("reset_mask", self._everywhere))
-        if chosen.shape != (self.num_envs,) or chosen.dtype != np.bool_:
+        if chosen.shape != self._everywhere.shape or chosen.dtype != np.bool_:
             raise ValueError(
                 f"reset_mask must be {self.num_envs} booleans, not {chosen.dtype} {chosen.shape}"
             )
-        envs = np.flatnonzero(chosen)
-        self._begin(envs, [seeds[env] for env in envs.tolist()], options)
-        super().reset(seed=None if seeds[0] is None else int(seeds[0]))
-        observations, info = self.game.observe(self.states)
+        envs = chosen.nonzero()[0]
+        with self._turn:
+            streams = self._seeded(seed, envs)
+            if len(envs) == len(chosen):
+                (state, streams), ended = self._starts(streams, options), ~chosen
+            else:
+                state, ended = self.state, self._now.ended & ~chosen
+                if len(envs):
+                    state, streams = self._restarted(state._copy(), streams, envs, options)
+            self._now, self._streams = _Now(state, ended), streams
+        first = seed if seed is None or isinstance(seed, int | np.integer) else seed[0]
+        super().reset(seed=None if first is None else int(first))
+        observations, info = state._rules.observe(state._position)
         return observations, _with_presence(info, self._everywhere)
 
-    def _checked(self, actions: Any) -> NDArray[np.int64]:
-        numbers = np.asarray(actions)
-        if numbers.dtype == object:  # such as Moves
-            with suppress(TypeError):
-                numbers = np.array(list(map(operator.index, actions)))
-        if numbers.shape != (self.num_envs,) or numbers.dtype.kind not in "iu":
-            raise ValueError(
-                f"actions must be integers of shape ({self.num_envs},), not {numbers.dtype} {numbers.shape}"
-            )
-        count = self.game.action_space.n
-        if numbers.min() < 0 or numbers.max() >= count:
-            env = np.flatnonzero((numbers < 0) | (numbers >= count))[0]
-            raise ValueError(
-                f"action {numbers[env]} of env {env} is out of range: actions run from 0 to {count - 1}"
-            )
-        return np.ascontiguousarray(numbers, np.int64)
+    def _played(self, state: State, actions: Any) -> State:
+        """The game's next state, unshared."""
+        after = self._game.step(state, actions)
+        return after if self._game._is_plain else self._checked(after, len(state))._copy()
 
     def step(self, actions: Any) -> tuple[NDArray[Any], NDArray[np.float64], Flags, Flags, Info]:
-        actions = self._checked(actions)
-        waiting = np.flatnonzero(self._ended)
-        if len(waiting) and self.autoreset_mode is AutoresetMode.DISABLED:
-            raise ValueError(f"env {waiting[0]} has ended, and autoreset is disabled: reset it first")
-        rewards, terminated, illegal = self.game.step(self.states, actions)
-        self._steps += 1
-        truncated = self._steps >= self._step_limit
-        if len(waiting):
-            self._begin(waiting)
-            rewards[waiting] = terminated[waiting] = truncated[waiting] = illegal[waiting] = 0
-        np.logical_or(terminated, truncated, out=self._ended)
-        outcome = {"is_success": terminated.copy(), "illegal_action": illegal}
-        final: Info = {}
-        if self.autoreset_mode is AutoresetMode.SAME_STEP and self._ended.any():
-            final = self._final_info(outcome)
-            self._begin(np.flatnonzero(self._ended))
-        observations, info = self.game.observe(self._states)
-        return (
-            observations,
-            rewards,
-            terminated,
-            truncated,
-            _with_presence(info | outcome, self._everywhere) | final,
-        )
+        with self._turn:
+            state, streams, waiting = self.state, self._streams, self._now.ended.nonzero()[0]
+            if len(waiting) and self.autoreset_mode is AutoresetMode.DISABLED:
+                raise ValueError(f"env {waiting[0]} has ended, and autoreset is disabled: reset it first")
+            state = self._played(state, actions)
+            if len(waiting):
+                state, streams = self._restarted(state, streams, waiting, {})
+            rewards, terminated, truncated, success, illegal = map(np.ndarray.copy, state._outcome[:5])
+            if len(waiting):  # a start at its goal ends at its first step, and not before
+                terminated[waiting] = success[waiting] = False
+            ended, outcome = terminated | truncated, {"is_success": success, "illegal_action": illegal}
+            final: Info = {}
+            if self.autoreset_mode is AutoresetMode.SAME_STEP and len(envs := ended.nonzero()[0]):
+                final = _final_info(state, ended, envs, outcome)
+                state, streams = self._restarted(state, streams, envs, {})
+                ended = ~self._everywhere
+            self._now, self._streams = _Now(state, ended), streams
+        observations, info = state._rules.observe(state._position)
+        info.update(outcome)
+        _with_presence(info, self._everywhere).update(final)
+        return observations, rewards, terminated, truncated, info
 
-    def _final_info(self, outcome: Info) -> Info:
-        """The last observation and info of the ended envs, laid out as by Gymnasium's SyncVectorEnv."""
-        ended = np.flatnonzero(self._ended)
-        observations, info = self.game.observe(tuple(array[ended] for array in self._states))
-        final_observations = np.full(self.num_envs, None, object)
-        final_observations[ended] = np.fromiter(observations, object, len(ended))
-        final_info = {key: values & self._ended for key, values in outcome.items()}
-        for key, values in info.items():
-            final_info[key] = np.zeros((self.num_envs, *values.shape[1:]), values.dtype)
-            final_info[key][ended] = values
-        final = {"final_obs": final_observations, "final_info": _with_presence(final_info, self._ended)}
-        return _with_presence(final, self._ended)
+    def get_state(self) -> Snapshot:
+        with self._turn:
+            return super().get_state()
 
-    def action_masks(self) -> NDArray[np.int8]:
+    def set_state(self, snapshot: Snapshot) -> None:
+        with self._turn:
+            super().set_state(snapshot)
+
+    def get_attr(self, name: str) -> tuple[Any, ...]:
+        """As in Gymnasium's vector envs: a value for each env."""
+        return (getattr(self if hasattr(self, name) else self._game, name),) * self.num_envs
+
+    def set_attr(self, name: str, value: Any) -> None:
+        """Swap the "generator" or the "reward" of all the envs."""
+        if name not in ("generator", "reward"):
+            raise AttributeError(f"only generator and reward can be set on running envs, not {name!r}")
+        setattr(self, name, value)
+
+    def action_masks(self) -> Masks:
         """[num_envs, actions], as in `info["action_mask"]`."""
-        return self.game.observe(self.states)[1]["action_mask"]
+        return self._game._rules.masks(self.state._position)
 
     def render(self) -> Any:
-        return self.render_mode and tuple(map(self._render, range(self.num_envs)))
+        return self.render_mode and tuple(self._game.render(self.state, self.render_mode))
+
+
+def _final_info(state: State, ended: Flags, envs: NDArray[np.intp], outcome: Info) -> Info:
+    """The last observation and info of the ended envs, laid out as by Gymnasium's SyncVectorEnv."""
+    observations, info = state._rules.observe(taken(state._position, envs))
+    final_observations = np.empty(len(ended), object)
+    final_observations[envs] = np.fromiter(observations, object, len(envs))
+    final_info = {key: values & ended for key, values in outcome.items()}
+    for key, values in info.items():
+        final_info[key] = np.zeros((len(ended), *values.shape[1:]), values.dtype)
+        final_info[key][envs] = values
+    final = {"final_obs": final_observations, "final_info": _with_presence(final_info, ended)}
+    return _with_presence(final, ended)

@@ -4,27 +4,25 @@ docs/word-combinatorics.md describes the spaces, rewards and arguments.
 """
 
 import inspect
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
-from gymnasium.spaces import Box, Discrete
-from numpy.typing import NDArray
 
 from knotgym.compiled.rng import draw_seeds
-from knotgym.envs.game import Game, Info, States, one_for_each, reward_weights
+from knotgym.envs.arguments import check_entries, observations_in
+from knotgym.envs.game import Game
+from knotgym.envs.rewards import Reward
+from knotgym.envs.rules import Seeds
 from knotgym.envs.shell import Shell
 from knotgym.envs.single import GameEnv
-from knotgym.envs.vector import Flags, GameVectorEnv
+from knotgym.envs.state import State
+from knotgym.envs.vector import GameVectorEnv
+from knotgym.envs.word_rules import WordPosition, WordRules, WordShortcut
 from knotgym.words import HardPalindrome, Palindrome, Password, Task
-from knotgym.words.edits import legal_edits, play_edits, score_edits
-from knotgym.words.patterns import Letters, patterns_of
-from knotgym.words.task import Seeds
 
 TASKS = {"palindrome": Palindrome, "palindrome-hard": HardPalindrome, "password": Password}
-WORDS, PATTERNS, DISTANCES, STREAMS = range(4)  # the arrays of a state
 _MAX_DRAWS = 1000
-_FRAME_PIXELS = 320
 
 
 def make_task(task: str | Task, **settings: Any) -> Task:
@@ -42,88 +40,88 @@ def make_task(task: str | Task, **settings: Any) -> Task:
     return TASKS[task](**settings)
 
 
+def draw_words(rules: WordRules, seeds: Seeds) -> WordPosition:
+    """The task's draws, whether in its class or not."""
+    streams = seeds.copy()
+    return rules.position_of(rules.task.draw(draw_seeds(streams)), streams, "the task must draw")
+
+
+def draw_starts(rules: WordRules, seeds: Seeds) -> WordPosition:
+    """For each seed, its first draw that is outside the class."""
+    position = draw_words(rules, seeds)
+    for _ in range(_MAX_DRAWS):
+        solved = (position.distances == 0).nonzero()[0]
+        if not len(solved):
+            return position
+        for array, redrawn in zip(position, draw_words(rules, position.streams[solved]), strict=True):
+            array[solved] = redrawn
+    raise ValueError(f"{_MAX_DRAWS:,} draws in a row were in the task's class already: override its draw")
+
+
+class WordState(State):
+    """It has `distance` too. `key` is equal for words with one pattern."""
+
+    _rules: WordRules
+
+    @property
+    def words(self) -> list[str]:
+        return self._rules.task.to_text(self._position.words.copy())
+
+
 class WordGame(Game):
-    """States are words and patterns [envs, length], distances [envs], and streams for fresh letters."""
-
     option_names = ("word",)
+    state_type = WordState
+    _rules: WordRules
 
-    def __init__(self, task: str | Task = "palindrome", reward: str = "shaped", **settings: Any) -> None:
-        self.task = make_task(task, **settings)
-        self.weights = reward_weights(reward)
-        self.observation_space = Box(0, self.task.fresh - 1, (self.task.length,), np.int16)
-        self.action_space = Discrete(self.task.length * self.task.choices)
-
-    def _distances(self, patterns: Letters) -> NDArray[np.int64]:
-        distances = np.asarray(self.task.distance(patterns))
-        if distances.shape != (len(patterns),) or distances.dtype.kind not in "iub":
-            raise ValueError("the task's distance must return one integer for each pattern")
-        return distances.astype(np.int64)
-
-    def _states_of(self, words: Letters, streams: Seeds) -> States:
-        patterns = patterns_of(words)
-        return words, patterns, self._distances(patterns), streams
-
-    def draw(self, seeds: Seeds) -> States:
-        """The task's draws as states, whether in its class or not."""
-        streams, task = seeds.copy(), self.task
-        words = np.array(task.draw(draw_seeds(streams)), np.int16, order="C")
-        if words.shape != (len(seeds), task.length) or words.min() < 0 or words.max() >= len(task.alphabet):
-            raise ValueError(f"the task must draw places in its alphabet, of shape {len(seeds), task.length}")
-        return self._states_of(words, streams)
-
-    def start(self, seeds: Seeds, options: Mapping[str, Any]) -> States:
-        if "word" in options:
-            words = one_for_each("word", options["word"], len(seeds))
-            return self._states_of(self.task.from_text(words), seeds.copy())
-        states = self.draw(seeds)
-        for _ in range(_MAX_DRAWS):
-            solved = np.flatnonzero(states[DISTANCES] == 0)
-            if not len(solved):
-                return states
-            for array, redrawn in zip(states, self.draw(states[STREAMS][solved]), strict=True):
-                array[solved] = redrawn
-        raise ValueError(f"{_MAX_DRAWS:,} draws in a row were in the task's class already: override its draw")
-
-    def step(self, states: States, actions: NDArray[np.int64]) -> tuple[NDArray[np.float64], Flags, Flags]:
-        words, patterns, distances, streams = states
-        illegal = play_edits(
-            words, patterns, distances, streams, actions, self.task.choices, len(self.task.alphabet)
+    def __init__(
+        self,
+        task: str | Task = "palindrome",
+        reward: Reward = "shaped",
+        generator: Callable[[Seeds], Any] | None = None,
+        **settings: Any,
+    ) -> None:
+        rules = WordRules.of(make_task(task, **settings))
+        super().__init__(
+            rules, reward, getattr(rules.task, "episode_end", None), generator, WordShortcut(rules)
         )
-        rewards, solved = score_edits(distances, self._distances(patterns), *self.weights)
-        return rewards, solved, illegal
 
-    def observe(self, states: States) -> tuple[Letters, Info]:
-        masks = legal_edits(states[PATTERNS], self.task.choices, len(self.task.alphabet))
-        return states[PATTERNS].copy(), {"action_mask": masks, "distance": states[DISTANCES].copy()}
+    @property
+    def task(self) -> Task:
+        return self._rules.task
 
-    def observe_one(self, states: States) -> tuple[Letters, Info]:
-        masks = legal_edits(states[PATTERNS], self.task.choices, len(self.task.alphabet))
-        return states[PATTERNS][0].copy(), {"action_mask": masks[0], "distance": states[DISTANCES].item()}
+    def _start(self, seeds: Seeds, options: Mapping[str, Any]) -> WordPosition:
+        if "word" in options:
+            return self._given(options["word"], seeds)
+        if self.generator is None:
+            return draw_starts(self._rules, seeds)
+        return self._given(self.generator(seeds.copy()), seeds)
 
-    def render(self, states: States, index: int, mode: str) -> str | NDArray[np.uint8]:
-        """The word, or its equality matrix: dark where two positions hold the same letter."""
-        if mode == "ansi":
-            return self.task.to_text(states[WORDS][index : index + 1])[0]
-        pixels = states[PATTERNS][index, np.arange(_FRAME_PIXELS) * self.task.length // _FRAME_PIXELS]
-        return np.where((pixels[:, None] == pixels)[..., None], (31, 58, 95), 255).astype(np.uint8)
+    def _given(self, words: Any, seeds: Seeds) -> WordPosition:
+        """One word for all or one for each, as text or as places in the alphabet, which a pattern is too."""
+        places: Any = observations_in("word", words, len(seeds), self._rules.length)
+        if places is None:
+            listed = words if isinstance(words, list | tuple | np.ndarray) else [words] * len(seeds)
+            check_entries("word", len(listed), len(seeds))
+            places = self.task.from_text(listed)
+        return self._rules.position_of(places, seeds, "a word must be text, or")
 
 
 class _WordShell(Shell):
     game_type = WordGame
-    game: WordGame
+    _game: WordGame
 
     @property
     def task(self) -> Task:
-        return self.game.task
+        return self._game.task
 
 
 class WordCombinatoricsEnv(_WordShell, GameEnv):
     @property
     def word(self) -> str:
-        return self.task.to_text(self.states[WORDS])[0]
+        return self.state.words[0]
 
 
 class WordCombinatoricsVectorEnv(_WordShell, GameVectorEnv):
     @property
     def words(self) -> list[str]:
-        return self.task.to_text(self.states[WORDS])
+        return self.state.words

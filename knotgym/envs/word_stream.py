@@ -5,30 +5,32 @@ from numpy.typing import NDArray
 
 from knotgym.checks import check_integer
 from knotgym.compiled.rng import draw_seeds, spawn_seeds
-from knotgym.envs.game import States
-from knotgym.envs.word import DISTANCES, PATTERNS, WORDS, WordGame
+from knotgym.envs.arguments import checked_actions
+from knotgym.envs.state import taken
+from knotgym.envs.word import draw_starts, draw_words, make_task
+from knotgym.envs.word_rules import WordPosition, WordRules
 from knotgym.words import Task
 from knotgym.words.patterns import Letters
 
 _MAX_ROUNDS = 100
 
 
-def _roll_out(game: WordGame, states: States) -> Letters:
-    """The words in the class that the scripted policy reaches from `states`."""
+def _roll_out(rules: WordRules, position: WordPosition) -> Letters:
+    """The words in the class that the scripted policy reaches from `position`."""
     reached = []
-    for _ in range(2 * game.task.length):
-        solved = states[DISTANCES] == 0
-        reached.append(states[WORDS][solved])
+    for _ in range(2 * rules.length):
+        solved = position.distances == 0
+        reached.append(position.words[solved])
         if solved.all():
             break
-        states = tuple(array[~solved] for array in states)
-        actions = game.task.best_actions(states[PATTERNS])
-        if (
-            len(actions) != len(states[PATTERNS])
-            or not 0 <= actions.min() <= actions.max() < game.action_space.n
-        ):
-            raise ValueError("the task's best_actions must return one action in range for each pattern")
-        game.step(states, actions)
+        position = taken(position, np.flatnonzero(~solved))
+        count, chosen = len(position.words), rules.task.best_actions(position.patterns.copy())
+        try:
+            actions = checked_actions(chosen, count, rules.action_count)
+        except ValueError as error:
+            message = "the task's best_actions must return one action in range for each pattern"
+            raise ValueError(f"{message}: {error}") from None
+        rules.play(position, actions, np.zeros(count, np.bool_))
     return np.concatenate(reached)
 
 
@@ -40,15 +42,15 @@ def labelled_words(
     Label 0 goes to the environment's starts. Label 1 goes to draws that were in the class already and,
     where those are too few, to the ends of the scripted policy's rollouts from other starts.
     """
-    game = WordGame(task)
+    rules = WordRules.of(make_task(task))
     half = (check_integer("count", count, 1, 10**8) + 1) // 2
     streams = spawn_seeds(seed, 2 * half)
-    outside = game.start(draw_seeds(streams[:half]), {})[WORDS]
+    outside = draw_starts(rules, draw_seeds(streams[:half])).words
     inside = outside[:0]
     for _ in range(_MAX_ROUNDS):
-        draws = game.draw(draw_seeds(streams))
-        solved_first = np.argsort(draws[DISTANCES] > 0, kind="stable")[: half - len(inside)]
-        inside = np.concatenate([inside, _roll_out(game, tuple(array[solved_first] for array in draws))])
+        draws = draw_words(rules, draw_seeds(streams))
+        solved_first = np.argsort(draws.distances > 0, kind="stable")[: half - len(inside)]
+        inside = np.concatenate([inside, _roll_out(rules, taken(draws, solved_first))])
         if len(inside) == half:
             break
     else:

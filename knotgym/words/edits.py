@@ -28,34 +28,54 @@ def _count_distinct(pattern: Letters) -> int:
     return highest + 1
 
 
+@jit_inline
+def _edit(
+    word: Letters, pattern: Letters, stream: np.uint64, action: int, choices: int, alphabet_size: int
+) -> tuple[np.uint64, bool]:
+    """Play an in-range action in place. Return the advanced stream, and whether the action was refused."""
+    position, choice = divmod(action, choices)
+    distinct = _count_distinct(pattern)
+    if choice == choices - 1 and distinct < alphabet_size:
+        stream, word[position] = unused_letter(stream, word, alphabet_size)
+    elif choice < distinct and choice != pattern[position]:
+        source = 0
+        while pattern[source] != choice:
+            source += 1
+        word[position] = word[source]
+    else:
+        return stream, True
+    write_pattern(word, pattern)
+    return stream, False
+
+
+@jit_inline
+def _mark_legal(pattern: Letters, alphabet_size: int, mask: NDArray[np.int8]) -> None:
+    """`mask` is zeros [length, choices]."""
+    distinct = _count_distinct(pattern)
+    for position in range(len(pattern)):
+        for choice in range(distinct):
+            mask[position, choice] = 1
+        mask[position, pattern[position]] = 0
+        mask[position, mask.shape[1] - 1] = distinct < alphabet_size
+
+
 @jit
 def play_edits(
     words: Letters,
     patterns: Letters,
-    distances: NDArray[np.int64],
+    ended: NDArray[np.bool_],
     streams: NDArray[np.uint64],
     actions: NDArray[np.int64],
     choices: int,
     alphabet_size: int,
 ) -> NDArray[np.bool_]:
-    """Play in-range actions in place, and flag the illegal ones, which change nothing."""
+    """Play in-range actions in place, except where `ended`. Flag the illegal ones, which change nothing."""
     illegal = np.zeros(len(words), np.bool_)
     for env in range(len(words)):
-        if distances[env] == 0:  # a word in the class stays there
-            continue
-        word, pattern = words[env], patterns[env]
-        position, choice = divmod(actions[env], choices)
-        distinct = _count_distinct(pattern)
-        if choice == choices - 1 and distinct < alphabet_size:
-            streams[env], word[position] = unused_letter(streams[env], word, alphabet_size)
-        elif choice < distinct and choice != pattern[position]:
-            source = 0
-            while pattern[source] != choice:
-                source += 1
-            word[position] = word[source]
-        else:
-            illegal[env] = True
-        write_pattern(word, pattern)
+        if not ended[env]:
+            streams[env], illegal[env] = _edit(
+                words[env], patterns[env], streams[env], actions[env], choices, alphabet_size
+            )
     return illegal
 
 
@@ -65,31 +85,24 @@ def legal_edits(patterns: Letters, choices: int, alphabet_size: int) -> NDArray[
     count, length = patterns.shape
     masks = np.zeros((count, length, choices), np.int8)
     for env in range(count):
-        distinct = _count_distinct(patterns[env])
-        for position in range(length):
-            for choice in range(distinct):
-                masks[env, position, choice] = 1
-            masks[env, position, patterns[env, position]] = 0
-            masks[env, position, choices - 1] = distinct < alphabet_size
+        _mark_legal(patterns[env], alphabet_size, masks[env])
     return masks.reshape(count, length * choices)
 
 
 @jit
-def score_edits(
-    distances: NDArray[np.int64],
-    after: NDArray[np.int64],
-    per_step: float,
-    per_edit: float,
-    per_success: float,
-) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
-    """Move `distances` on to `after`, and return the rewards and who has reached the class."""
-    rewards, solved = np.empty(len(after)), np.empty(len(after), np.bool_)
-    for env in range(len(after)):
-        solved[env] = after[env] == 0
-        rewards[env] = (
-            per_step * (distances[env] != 0)
-            + per_edit * (distances[env] - after[env])
-            + per_success * solved[env]
-        )
-        distances[env] = after[env]
-    return rewards, solved
+def edit_and_mask(
+    words: Letters,
+    patterns: Letters,
+    ended: bool,
+    streams: NDArray[np.uint64],
+    action: int,
+    alphabet_size: int,
+    mask: NDArray[np.int8],
+) -> bool:
+    """The two above for a batch of one word, in one call. `mask` is zeros [actions]."""
+    by_position, illegal = mask.reshape(words.shape[1], -1), False
+    if not ended:
+        choices = by_position.shape[1]
+        streams[0], illegal = _edit(words[0], patterns[0], streams[0], action, choices, alphabet_size)
+    _mark_legal(patterns[0], alphabet_size, by_position)
+    return illegal

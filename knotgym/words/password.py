@@ -83,6 +83,7 @@ class Password(Task):
                 f"{length} characters, not {threshold!r}"
             )
         self.threshold = threshold
+        self._alphabet_size = len(alphabet)  # which the chances are for
         strong = strengths > threshold
         self.distinct_needed: int = int(strong.argmax())
         self._chances: NDArray[np.float64] = np.array(
@@ -93,7 +94,7 @@ class Password(Task):
         return np.maximum(self.distinct_needed - 1 - patterns.max(axis=1), 0)
 
     def draw(self, seeds: Seeds) -> Letters:
-        return _draw_either_class(seeds, self._chances, len(self.alphabet))
+        return _draw_either_class(seeds, self._chances, self._alphabet_size)
 
     def best_actions(self, patterns: Letters) -> NDArray[np.int64]:
         """Give a fresh letter to the first repeat."""

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knotgym.compiled.jit import jit, jit_inline
+from knotgym.compiled.rng import next_bits
 
 Word: TypeAlias = Sequence[Hashable] | NDArray[Any]
 # [words, length], as places in an alphabet or as patterns. PADDING follows a shorter word.
@@ -55,3 +56,13 @@ def patterns_of(words: Letters) -> Letters:
     for index in range(len(words)):
         write_pattern(words[index], patterns[index])
     return patterns
+
+
+@jit
+def pattern_keys(patterns: Letters) -> NDArray[np.uint64]:
+    """A hash of each pattern."""
+    keys = np.zeros(len(patterns), np.uint64)
+    for index in range(len(patterns)):
+        for position, number in enumerate(patterns[index]):
+            keys[index] += next_bits(np.uint64(position << 16 | number))[1]
+    return keys

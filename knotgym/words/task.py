@@ -29,20 +29,28 @@ def random_words(seeds: Seeds, length: int, alphabet_size: int) -> Letters:
 
 
 class Task(ABC):
-    """Subclass this and write `distance`. Words are arrays [count, length] of places in the alphabet."""
+    """Subclass this and write `distance`. Words are arrays [count, length] of places in the alphabet.
+
+    An episode ends, in success, at distance 0. For other ends, add a method `episode_end(state)` that returns
+    (terminated, is_success). The arrays that a task receives are its own to change.
+    """
 
     class_names = ("outside", "inside")
 
     def __init__(self, length: int, alphabet: str) -> None:
-        self.length = check_integer("length", length, 2, MAX_TASK_LENGTH)
+        self.length, self.alphabet = length, alphabet
+        self.length, _, self.choices = self.checked_shape()
+        self.fresh = self.choices - 1
+
+    def checked_shape(self) -> tuple[int, str, int]:
+        """The length, the alphabet and the choices at each position, as kernels may trust them."""
+        length, alphabet = check_integer("length", self.length, 2, MAX_TASK_LENGTH), self.alphabet
         if not isinstance(alphabet, str) or not 2 <= len(set(alphabet)) == len(alphabet) <= MAX_ALPHABET:
             raise ValueError(
                 f"alphabet must be a string of 2 to {MAX_ALPHABET} distinct letters, not {alphabet!r}"
             )
-        self.alphabet = alphabet
         # A position can take each letter that a word can hold at once, or a fresh one.
-        self.choices = min(self.length, len(alphabet)) + 1
-        self.fresh = self.choices - 1
+        return length, alphabet, min(length, len(alphabet)) + 1
 
     @abstractmethod
     def distance(self, patterns: Letters) -> NDArray[Any]:
@@ -54,6 +62,7 @@ class Task(ABC):
 
     def best_actions(self, patterns: Letters) -> NDArray[np.int64]:
         """For each pattern the legal edit that leaves the least `distance`: optimal if that is exact."""
+        patterns = self._checked_patterns(patterns)
         actions = np.empty(len(patterns), np.int64)
         for index, mask in enumerate(legal_edits(patterns, self.choices, len(self.alphabet))):
             legal = np.flatnonzero(mask)
@@ -64,14 +73,18 @@ class Task(ABC):
 
     def policy(self, observation: ArrayLike) -> Any:
         """The scripted action for one observation, or the actions for a batch."""
-        patterns = np.array(observation, np.int16, ndmin=2)
-        if patterns.shape[1:] != (self.length,) or not self._are_patterns(patterns):
-            raise ValueError(f"an observation is a pattern of {self.length} numbers, not {observation!r}")
-        actions = self.best_actions(patterns)
+        actions = self.best_actions(self._checked_patterns(observation))
         return actions if np.ndim(observation) == 2 else int(actions[0])
 
-    def _are_patterns(self, rows: Letters) -> bool:
-        return bool(((rows == patterns_of(rows)) & (rows >= 0) & (rows < self.fresh)).all())
+    def _checked_patterns(self, observation: ArrayLike) -> Letters:
+        given = np.array(observation, ndmin=2)
+        rows = given.astype(np.int16, order="C")
+        if (
+            rows.shape[1:] != (self.length,)
+            or not ((given == patterns_of(rows)) & (rows >= 0) & (rows < self.choices - 1)).all()
+        ):
+            raise ValueError(f"an observation is a pattern of {self.length} numbers, not {observation!r}")
+        return rows
 
     def to_text(self, words: Letters) -> list[str]:
         return ["".join([self.alphabet[letter] for letter in word]) for word in words.tolist()]

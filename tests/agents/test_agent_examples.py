@@ -5,6 +5,7 @@ from pathlib import Path
 
 from PIL import Image
 
+from agents.episodes import mean_moves, play
 from knotgym import Diagram
 from knotgym.envs.tiers import load_pool
 
@@ -19,8 +20,12 @@ def test_script_an_agent(capsys):
 
 
 def test_stock_ppo_and_maskable_ppo_run_with_no_glue(capsys):
-    example("train_maskable_ppo")["main"](steps=1, count=10)
-    assert len(re.findall(r"[\d.]+% solved", capsys.readouterr().out)) == 4
+    example("train_maskable_ppo")["main"](steps=1, count=20)
+    rows = re.findall(r"(.+): ([\d.]+)% solved, ([\d.]+) moves", capsys.readouterr().out)
+    solved, moves = ({row[0]: float(row[column]) for row in rows} for column in (1, 2))
+    assert list(solved) == ["random legal moves", "MaskablePPO", "random actions", "PPO"]
+    assert set(solved.values()) == {100}
+    assert moves["MaskablePPO"] < moves["random legal moves"] < moves["PPO"]
 
 
 def test_untie_pd(tmp_path, capsys):
@@ -30,6 +35,15 @@ def test_untie_pd(tmp_path, capsys):
         assert animation.n_frames == moves + 1
 
 
-def test_beam_search():
-    diagram = Diagram.from_array(load_pool("medium").diagrams[0])
-    assert reduce(Diagram.apply, example("beam_search")["beam_search"](diagram), diagram).size == 2
+def test_beam_search_beats_the_agent_alone():
+    search, diagrams = example("beam_search"), list(map(Diagram.from_array, load_pool("medium").diagrams[:4]))
+    solutions = [search["beam_search"](diagram) for diagram in diagrams]
+    assert [reduce(Diagram.apply, *pair).size for pair in zip(solutions, diagrams, strict=True)] == [2] * 4
+    assert sum(map(len, solutions)) < 4 * mean_moves(play(search["agent"], diagrams, target_size=2))
+
+
+def test_tree_search_unties_a_batch():
+    diagrams = list(map(Diagram.from_array, load_pool("medium").diagrams[:3]))
+    solutions = example("tree_search")["solve"](diagrams, simulations=8)
+    assert [reduce(Diagram.apply, *pair).size for pair in zip(solutions, diagrams, strict=True)] == [2] * 3
+    assert max(map(len, solutions)) < 150

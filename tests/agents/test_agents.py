@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import gymnasium as gym
 import numpy as np
 import pytest
@@ -9,6 +11,7 @@ from agents.lookup import BUILT_IN, find_agent
 from agents.scripted import GreedyAgent, RandomAgent, SimplifierAgent
 from knotgym import Diagram, Move
 from knotgym.envs.tiers import load_pool
+from knotgym.envs.wrappers import TokenObservation
 
 
 @pytest.mark.parametrize("name", BUILT_IN)
@@ -30,9 +33,31 @@ def test_agents_make_legal_moves_and_repeat_with_their_seed(name, moves):
 
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_a_diagram_with_no_exchange_still_gets_a_legal_move(name):
-    [episode] = play(find_agent(name, 0), [Diagram.from_name("3_1")], max_moves=5, max_size=5)
+    [episode] = play(find_agent(name, 0), [Diagram.from_name("3_1")], max_moves=5, target_size=2, max_size=5)
     assert (episode.solved, episode.final_size, len(episode.actions)) == (False, 5, 5)
     assert episode.actions.max() < 4
+
+
+def test_a_knot_is_solved_at_its_arc_index():
+    diagrams, labels = knotgym.sample(30, 9, moves=5, knots=["0_1", "3_1", "4_1"], seed=0)
+    episodes = play(GreedyAgent(0), diagrams)
+    assert solve_rate(episodes) == 1
+    sizes = {knotgym.KNOT_NAMES[label]: each.final_size for label, each in zip(labels, episodes, strict=True)}
+    assert sizes == {"0_1": 2, "3_1": 5, "4_1": 6}
+    assert {episode.final_size for episode in play(GreedyAgent(0), diagrams, target_size=7)} == {7}
+
+
+def test_play_takes_wrappers_and_tells_an_end_from_a_success():
+    def destabilise(observations, action_masks):
+        assert observations["features"].shape[1:] == (20, 8)
+        by_token = action_masks[:, 4:].reshape(len(action_masks), 20, 6)
+        return 4 + (by_token * [1, 2, 0, 0, 0, 0]).reshape(len(by_token), -1).argmax(1), None
+
+    agent, unknots = SimpleNamespace(predict=destabilise), knotgym.sample(5, 6, 0, knots="0_1", seed=0)[0]
+    episodes = play(agent, unknots, "UnknotEasy-v0", wrappers=[TokenObservation])
+    assert [(episode.solved, len(episode.actions)) for episode in episodes] == [(True, 4)] * 5
+    episodes = play(GreedyAgent(0), unknots, task=lambda state: (state.steps == 2, False))
+    assert [(episode.solved, len(episode.actions)) for episode in episodes] == [(False, 2)] * 5
 
 
 def test_random_is_uniform_and_greedy_keeps_its_order():

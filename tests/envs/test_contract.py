@@ -3,6 +3,8 @@
 import copy
 import pickle
 import warnings
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import gymnasium as gym
 import numpy as np
@@ -10,7 +12,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env, data_equivalence
 from stable_baselines3.common.env_checker import check_env as sb3_check_env
 
-import knotgym  # noqa: F401
+import knotgym
 from knotgym.envs.wrappers import MaskInObservation, VectorMaskInObservation
 
 IDS = [spec.id for spec in gym.registry.values() if str(spec.entry_point).startswith("knotgym")]
@@ -133,6 +135,122 @@ def test_with_autoreset_disabled_the_user_resets(env_id):
     assert np.array_equal(observations[1], ended[1])
     with pytest.raises(ValueError, match="env 1 has ended"):
         envs.step([0, 0])
+
+
+def test_the_game_plays_the_single_envs_episodes(env_id):
+    game, env = knotgym.make(env_id), gym.make(env_id).unwrapped
+    state, (observation, info) = game.init([3]), env.reset(seed=3)
+    for action in np.random.default_rng(0).integers(0, 40, 40):
+        assert np.array_equal(state.observation[0], observation)
+        for key, value in info.items():
+            assert np.array_equal(getattr(state, key)[0], value)
+        for name in "key", "reward", "terminated", "steps", "illegal_action":
+            assert getattr(env.state, name) == getattr(state, name)
+        if state.terminated:
+            break
+        state = game.step(state, [action])
+        observation, reward, terminated, _, info = env.step(action)
+        assert (state.reward, state.terminated) == (reward, terminated)
+
+
+def test_expand_makes_each_legal_move_once_and_leaves_the_parents(env_id):
+    game = knotgym.make(env_id)
+    state = game.init(range(4))
+    before = pickle.dumps(state)
+    children, parents, actions = game.expand(state)
+    assert np.array_equal((parents, actions), state.action_mask.nonzero())
+    assert pickle.dumps(children) == pickle.dumps(game.step(state[parents], actions))
+    assert not children.illegal_action.any() and pickle.dumps(state) == before
+    assert [len(part) for part in game.expand(state[:0])] == [0] * 3
+
+
+def test_a_subclass_is_obeyed_by_every_shell(env_id):
+    class Generous(type(knotgym.make(env_id))):
+        def init(self, seeds, **options):
+            return super().init([0] * len(seeds), **options)
+
+        def step(self, state, actions):
+            return super().step(state, actions).replace(reward=7, terminated=True, is_success=False)
+
+    game = knotgym.make(env_id, game_type=Generous)
+    env, envs = gym.make(env_id, game_type=Generous), gym.make_vec(env_id, 1, game_type=Generous)
+    assert np.array_equal(env.reset(seed=1)[0], envs.reset(seed=2)[0][0])
+    for _, reward, terminated, _, info in env.step(0), envs.step([0]):
+        assert (reward, terminated, info["is_success"]) == (7, True, False)
+    assert set(game.expand(game.init([0]))[0].reward) == {7}
+
+
+def test_reset_takes_the_envs_own_observations(env_id):
+    for count in 1, 2, 3:
+        envs = gym.make_vec(env_id, count)
+        observations, option = envs.reset(seed=0)[0], envs.game.option_names[0]
+        for given in observations, observations.tolist(), list(observations.astype(np.float32)):
+            assert np.array_equal(envs.reset(options={option: given})[0], observations)
+        assert (envs.reset(options={option: observations[-1]})[0] == observations[-1]).all()
+    assert np.array_equal(gym.make(env_id).reset(options={option: observations[0]})[0], observations[0])
+    for bad in observations + 0.5, observations + np.int64(2**16), observations[:2]:
+        with pytest.raises(ValueError, match=r"not whole|not a permutation|alphabet|2 entries"):
+            envs.reset(options={option: bad})
+
+
+def test_writing_to_what_is_handed_out_changes_nothing(env_id):
+    def spoil(value):
+        for part in value.values() if isinstance(value, dict) else value if isinstance(value, tuple) else ():
+            spoil(part)
+        if isinstance(value, np.ndarray) and value.dtype != object:
+            value.flags.writeable = True
+            value[...] = 99
+
+    def vandal(before, after):
+        rewards = after.reward.copy()
+        for state in before, after:
+            spoil(
+                tuple(getattr(state, name) for name in (*info, "observation", "terminated", "steps", "key"))
+            )
+        return rewards
+
+    info = gym.make(env_id).reset()[1]
+    for make, action in (gym.make, 5), (partial(gym.make_vec, num_envs=2), [5, 6]):
+        twin, *others = (make(env_id, max_episode_steps=4, **each) for each in ({}, {}, {"reward": vandal}))
+        expected = [twin.reset(seed=0), *(twin.step(action) for _ in range(9))]
+        for env in others:
+            for step, wanted in enumerate(expected):
+                result = env.step(action) if step else env.reset(seed=0)
+                assert data_equivalence(result, wanted, exact=True)
+                spoil(result)
+
+
+def test_states_that_users_keep_outlive_an_autoreset(env_id):
+    kept = []
+
+    def keep(before, after):
+        kept.append((after, pickle.dumps(after)))
+        return 0
+
+    envs = gym.make_vec(env_id, 2, max_episode_steps=3, reward=keep)
+    envs.reset(seed=0)
+    for step in range(8):
+        envs.step([4, 5])
+        keep(None, envs.state)
+        if step == 0:
+            envs.reset(options={"reset_mask": np.array([True, False])})
+    assert all(pickle.dumps(state) == before for state, before in kept)
+
+
+def test_threads_that_share_a_vector_env_take_turns(env_id):
+    envs, twin = (gym.make_vec(env_id, 300, max_episode_steps=30) for _ in range(2))
+    envs.reset(seed=0), twin.reset(seed=0)
+    actions = np.random.default_rng(0).integers(0, 60, 300)
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(envs.step, [actions] * 200))
+    for _ in range(200):
+        twin.step(actions)
+    assert data_equivalence(envs.step(actions), twin.step(actions), exact=True)
+
+
+def test_only_the_first_ids_have_integer_observations(env_id):
+    first = {"KnotDiagram-v0", "UnknotEasy-v0", "UnknotMedium-v0", "UnknotHard-v0", "WordCombinatorics-v0"}
+    assert gym.make(env_id).observation_space.dtype == (np.int16 if env_id in first else np.float32)
 
 
 def test_forked_workers_run_after_the_parent_has(env_id):

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import gymnasium as gym
 import numpy as np
@@ -15,6 +16,7 @@ from knotgym.envs.generators import DiagramPool, ScrambledKnots
 from knotgym.envs.wrappers import MaskInObservation, MatrixObservation, VectorMatrixObservation
 
 UNKNOT, TREFOIL = Diagram.from_name("0_1"), Diagram.from_name("3_1")
+HOPF = Diagram([2, 3, 0, 1], [0, 1, 2, 3], links=True)
 KINKED = UNKNOT.apply(Move("stabilise_x_nw", 0))
 
 
@@ -45,7 +47,14 @@ def test_random_play_keeps_the_knot_and_the_size_limit(diagram, seed):
 
 @pytest.mark.parametrize(
     ("reward", "expected"),
-    [("shaped", [-1.1, -0.1, 0.9, 0.9]), ("step", [-1, -1, -1, -1]), ("sparse", [0, 0, 0, 1])],
+    [
+        ("shaped", [-1.1, -0.1, 0.9, 0.9]),
+        ("step", [-1, -1, -1, -1]),
+        ("sparse", [0, 0, 0, 1]),
+        ({"progress": 2, "success": 5}, [-2, 0, 2, 7]),
+        ((-1, 0, 3), [-1, -1, -1, 2]),
+        (lambda before, after: before.size * 10 + after.illegal_action, [30, 41, 40, 30]),
+    ],
 )
 def test_rewards(reward, expected):
     env = make(reward=reward)
@@ -113,6 +122,61 @@ def test_a_code_is_not_taken_for_a_list_of_diagrams(code):
             assert [jones(diagram) for diagram in envs.diagrams] == [jones(TREFOIL)] * count
 
 
+def test_the_generator_is_swapped_through_every_shell():
+    pool, settings = DiagramPool([TREFOIL]), {"max_episode_steps": 1}
+    env = make()
+    env.set_wrapper_attr("generator", pool)
+    assert env.reset()[1]["size"] == 5
+    for mode in None, "sync":
+        envs = gym.make_vec("KnotDiagram-v0", 2, mode, **settings)
+        envs.reset(seed=0)
+        envs.set_attr("generator", {"size": 17})
+        envs.step([0, 0])
+        assert envs.step([0, 0])[4]["size"].tolist() == [17, 17]
+        with pytest.raises(ValueError, match="over max_size"):
+            envs.set_attr("generator", {"size": 41})
+
+
+def test_a_failing_generator_leaves_the_vector_env_as_it_was():
+    envs = gym.make_vec("KnotDiagram-v0", 2, autoreset_mode="SameStep")
+    envs.reset(options={"diagram": KINKED})
+    envs.generator = lambda seeds: None
+    with pytest.raises(ValueError, match="must return a tuple"):
+        envs.step([Move("destabilise_row", 1), 0])
+    assert envs.diagrams == [KINKED] * 2
+
+
+def test_a_reward_can_be_swapped_within_an_episode():
+    env = make().unwrapped
+    env.reset(options={"diagram": KINKED})
+    rewards = [env.step(0)[1]]
+    for env.reward in (lambda before, after: before.steps + after.reward), "step":
+        rewards.append(env.step(0)[1])
+    assert rewards == pytest.approx([-0.1, 0.9, -1]) and env.state.steps == 3
+
+
+def test_a_task_says_when_an_episode_ends_and_how():
+    def task(state):
+        return (state.size == 4) | state.illegal_action, state.size == 4
+
+    envs = gym.make_vec("KnotDiagram-v0", 3, task=task, reward="sparse")
+    envs.reset(options={"diagram": UNKNOT})  # which the usual task would not let move
+    assert not envs.step([Move("stabilise_x_nw", 0)] * 3)[2].any()
+    moves = Move("stabilise_x_nw", 0), Move("exchange_rows", 9), Move("destabilise_row", 1)
+    _, rewards, terminated, _, info = envs.step(moves)
+    assert (rewards.tolist(), terminated.tolist()) == ([1, 0, 0], [True, True, False])
+    assert info["is_success"].tolist() == [True, False, False]
+
+
+def test_threads_cannot_corrupt_a_single_env():
+    env = make(max_size=300, generator={"knots": "3_1", "size": 200}).unwrapped
+    env.reset(seed=0)
+    with ThreadPoolExecutor(3) as pool:
+        runs = np.random.default_rng(0).integers(0, 2400, (3, 3000))
+        list(pool.map(lambda actions: [env.step(action) for action in actions], runs))
+    assert Diagram(env.diagram.x, env.diagram.o).alexander() == TREFOIL.alexander()
+
+
 def test_the_vector_env_ends_solved_episodes():
     envs = gym.make_vec("KnotDiagram-v0", 2, autoreset_mode="SameStep")
     envs.reset(seed=0, options={"diagram": KINKED})
@@ -127,6 +191,8 @@ def test_wrappers():
     observation, info = env.reset(options={"diagram": TREFOIL})
     assert observation in env.observation_space
     assert np.array_equal(observation["action_mask"], info["action_mask"])
+    assert observation["action_mask"].dtype == bool  # all that TorchRL's MaskedCategorical takes
+    assert gym.make(MaskInObservation(make(), np.int8).spec).reset()[0]["action_mask"].dtype == np.int8
     markers = [
         [m, row, column] for m, ends in enumerate([TREFOIL.x, TREFOIL.o]) for row, column in enumerate(ends)
     ]
@@ -153,6 +219,11 @@ def test_frames_keep_their_shape_and_show_each_move():
         ({"diagram": TREFOIL, "target_size": 1}, "target_size must be"),
         ({"target_size": 2.5}, "target_size must be"),
         ({"diagram": [TREFOIL, TREFOIL]}, "2 entries, for 1 env"),
+        ({"diagram": HOPF}, "only from knots.*link of 2 components"),
+        (
+            {"diagram": np.pad(HOPF.to_array(), [(0, 0), (0, 6)], constant_values=-1).ravel()},
+            "only from knots",
+        ),
         ({"diagram": "braid: 1 1"}, "link of 2 components"),
     ],
 )
@@ -170,6 +241,12 @@ def test_a_bad_reset_changes_nothing(options, cause):
         ({"max_size": 10**6}, "max_size must be"),
         ({"moves": "some"}, "moves must be"),
         ({"reward": "dense"}, "reward must be"),
+        ({"reward": {"steps": -1}}, "reward must be"),
+        ({"reward": (0, 1, np.nan)}, "reward must be"),
+        ({"task": "untie"}, "task must be a function"),
+        ({"task": lambda state: state.size}, "terminated must be a boolean"),
+        ({"task": lambda state: None}, "must return"),
+        ({"generator": lambda seeds: ([HOPF], 2)}, "only from knots"),
         ({"generator": {"size": 41}}, "over max_size=40"),
         ({"generator": {"knots": "8_22"}}, "no such knot"),
         ({"generator": lambda seeds: (np.array([[[0, 1, 9], [1, 2, 0]]]), 2)}, "not a permutation"),

@@ -6,13 +6,12 @@ import numpy as np
 import pytest
 import regina
 
+import knotgym
 from agents.episodes import play, solve_rate
-from agents.interface import moves_of
 from agents.mine_tiers import RECIPES, Recipe, mine_tier
 from agents.scripted import GreedyAgent
 from knotgym import Diagram
 from knotgym.envs.tiers import SPLITS, TIERS, load_pool, tier_id
-from knotgym.grid.features import BY_BLOCKERS
 from knotgym.search.mining import canonical_key
 
 # A versioned id's diagrams never change.
@@ -78,7 +77,10 @@ def test_regina_agrees_that_hard_diagrams_are_unknots():
 
 
 def test_greedy_solves_under_half_of_the_hard_tier():
-    assert solve_rate(play(GreedyAgent(0), load_pool("hard").diagrams[:100], tier_id("hard"))) < 0.3
+    assert (
+        solve_rate(play(GreedyAgent(0), load_pool("hard").diagrams[:100], tier_id("hard"), target_size=2))
+        < 0.3
+    )
 
 
 @pytest.mark.parametrize("split", SPLITS)
@@ -101,8 +103,53 @@ def test_mining_rebuilds_the_shipped_diagrams(tmp_path):
     assert diagrams_of(load_pool("easy", "evaluation", tmp_path)) == diagrams_of(load_pool("easy"))[:20]
 
 
-def test_mined_unknots_have_no_open_goal(tmp_path):
+def can_slide_away(x, o):
+    """Whether the two rows that some column joins can slide together, either way round the torus."""
+    size, ends = len(x), [sorted(pair) for pair in zip(x, o, strict=True)]
+
+    def interleave(row, other):
+        (a, b), (c, d) = ends[row], ends[other]
+        return a < c < b < d or c < a < d < b
+
+    for column in range(size):
+        for first, last in itertools.permutations((x.index(column), o.index(column))):
+            # Each row that cannot pass the first, or one that is itself held, stays behind the first.
+            held = [first]
+            for row in (step % size for step in range(first + 1, first + (last - first) % size)):
+                if any(interleave(row, other) for other in held):
+                    held.append(row)
+            if not any(interleave(last, other) for other in held):
+                return True
+    return False
+
+
+def is_locked(diagram):
+    return not any(can_slide_away(each.x, each.o) for each in (diagram, diagram.dual()))
+
+
+def is_locked_by_brute_force(diagram):
+    """No run of exchanges along one axis leads to a destabilisation across it."""
+    for start in diagram, diagram.dual():
+        seen, queue = {start}, [start]
+        for each in queue:
+            moves = each.legal_moves("no_stabilisation")
+            if any(move.kind == "destabilise_column" for move in moves):
+                return False
+            fresh = {each.apply(move) for move in moves if move.kind == "exchange_rows"} - seen
+            seen |= fresh
+            queue += fresh
+    return True
+
+
+def test_the_check_of_lockedness_agrees_with_brute_force():
+    rows = knotgym.sample(60, (7, 9), knots=["4_1", "5_2", "6_2", "7_4"], seed=0)[0]
+    verdicts = [is_locked(diagram) for diagram in map(Diagram.from_array, rows)]
+    assert verdicts == [is_locked_by_brute_force(diagram) for diagram in map(Diagram.from_array, rows)]
+    assert 10 < sum(verdicts) < 50
+
+
+def test_mined_unknots_are_locked(tmp_path):
     mine_tier("medium", Recipe(14, 16, True, training_count=1, evaluation_count=20, roots=2), tmp_path)
     for pool in (load_pool("medium", "evaluation", tmp_path), load_pool("medium"), load_pool("hard")):
-        features = moves_of(pool.diagrams.reshape(len(pool.sizes), -1)).diagram_features
-        assert not features[:, BY_BLOCKERS].any()
+        assert all(map(is_locked, diagrams_of(pool)[:200]))
+    assert not any(map(is_locked, diagrams_of(load_pool("easy"))))

@@ -4,11 +4,13 @@ from collections import Counter
 import gymnasium as gym
 import numpy as np
 import pytest
+from gymnasium.utils.env_checker import data_equivalence
 from hypothesis import given
 from hypothesis import strategies as st
 from password_strength import PasswordStats
 from scipy.stats import chisquare
 
+import knotgym
 from knotgym.compiled.rng import spawn_seeds
 from knotgym.envs.word_stream import labelled_words
 from knotgym.envs.word_wrappers import CombinatoricsObservation, VectorCombinatoricsObservation
@@ -154,6 +156,74 @@ def test_rendering():
     assert np.array_equal(env.render()[::80, ::80, 0] < 255, np.equal.outer([0, 1, 2, 0], [0, 1, 2, 0]))
 
 
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [
+        ({"length": 100, "alphabet": "ab"}, {"length": 100}),
+        ({"alphabet": "abc"}, {"alphabet": "xyz"}),
+        ({"task": Square(4, "ab")}, {"task": Palindrome(4, "ab")}),
+        ({"task": "password"}, {"task": "password", "threshold": 0.5}),
+    ],
+)
+def test_a_state_of_another_task_is_refused(ours, theirs):
+    env, other = gym.make(ID, **ours).unwrapped, gym.make(ID, **theirs).unwrapped
+    other.reset(seed=0)
+    with pytest.raises(ValueError, match="another kind"):
+        env.set_state(other.get_state())
+    with pytest.raises(ValueError, match="another game"):
+        env.game.step(other.state, [0])
+
+
+class Untidy(Square):
+    def distance(self, patterns):
+        distances = super().distance(patterns)
+        patterns.sort()
+        return distances
+
+    def best_actions(self, patterns):
+        actions = super().best_actions(patterns)
+        patterns[:] = 99
+        return actions
+
+    def draw(self, seeds):
+        words = super().draw(seeds)
+        seeds[:] = 0
+        return words
+
+
+def test_a_task_may_change_its_arguments():
+    def transcript(task):
+        env, envs = gym.make(ID, task=task), gym.make_vec(ID, 3, task=task)
+        task.choices = 10**6 if isinstance(task, Untidy) else task.choices
+        yield env.reset(seed=0), envs.reset(seed=0)
+        for action in range(0, 24, 5):
+            yield env.step(action), envs.step([action] * 3), env.unwrapped.word
+
+    tidy, untidy = Square(6, "abc"), Untidy(6, "abc")
+    assert data_equivalence(labelled_words(untidy, 20, 0), labelled_words(tidy, 20, 0))
+    assert data_equivalence(list(transcript(untidy)), list(transcript(tidy)))
+
+
+class Impatient(Palindrome):
+    def episode_end(self, state):
+        return (state.distance == 0) | (state.distance > 1), state.distance == 0
+
+
+def test_a_task_ends_episodes_and_a_generator_starts_them():
+    envs = gym.make_vec(ID, 2, task=Impatient(4, "abc"), reward="sparse")
+    envs.set_attr("generator", lambda seeds: ["abbc"] * len(seeds))
+    envs.reset()
+    _, rewards, terminated, _, info = envs.step([3 * 4 + 0, 1 * 4 + 0])
+    assert envs.words == ["abba", "aabc"]
+    assert (rewards.tolist(), terminated.tolist(), info["is_success"].tolist()) == ([1, 0], [1, 1], [1, 0])
+
+
+def test_the_key_is_the_patterns():
+    words = list(map("".join, itertools.product("abc", repeat=4)))
+    keys = knotgym.make(ID, length=4).init(range(len(words)), word=words).key
+    assert len(set(zip(keys, map(pattern, words), strict=True))) == len(set(keys)) == 14
+
+
 class Fractional(Task):
     def distance(self, patterns):
         return np.full(len(patterns), 0.5)
@@ -183,6 +253,8 @@ class Everything(Task):
         (lambda: gym.make(ID, task=Everything(3, "ab")).reset(), "in the task's class already"),
         (lambda: gym.make(ID, task=Fractional(3, "ab")).reset(), "one integer for each"),
         (lambda: labelled_words(Wild(), 10), "action in range"),
+        (lambda: Square(4, "ab").best_actions(np.full((1, 4), 9999, np.int16)), "is a pattern"),
+        (lambda: gym.make(ID, length=2, generator=lambda seeds: [[0, 16]]).reset(), "places in its alphabet"),
         (lambda: Palindrome(3).policy([0, 2, 1]), "is a pattern"),
         (lambda: CombinatoricsObservation(gym.make(ID, length=40)), "over the limit"),
         (lambda: VectorCombinatoricsObservation(gym.make_vec(ID, 1024)), "fewer envs"),

@@ -1,0 +1,73 @@
+"""Users' diagrams, from an option or a generator, as checked arrays."""
+
+from numbers import Number
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from knotgym.envs.arguments import check_entries, observations_in
+from knotgym.grid.moves import MIN_SIZE, PADDING
+from knotgym.grid.validity import LinkError
+from knotgym.knots.diagram import stack
+from knotgym.knots.parse import parse
+from knotgym.knots.sample import MAX_SIZE
+
+# Valid padded rows [count, 2, width], and their sizes.
+Stack = tuple[NDArray[np.int32], NDArray[np.int32]]
+
+
+def generated_diagrams(diagrams: Any, count: int) -> Stack:
+    rows, sizes = _knots(diagrams.copy() if isinstance(diagrams, np.ndarray) else diagrams)
+    if len(sizes) != count:
+        raise ValueError(f"the generator returned {len(sizes)} diagrams for {count} seeds")
+    return rows, sizes
+
+
+def given_diagrams(name: str, option: Any, count: int, max_size: int) -> Stack:
+    """One knot for all envs, or one for each: as a `Diagram`, a code or an observation."""
+    first, depth = option, 0
+    while depth < 2 and not isinstance(first, str) and _length(first):
+        first, depth = first[0], depth + 1
+    if depth and not _is_wide_grid(option, max_size):
+        observations = observations_in(name, option, count, 2 * max_size)
+        if observations is not None:
+            return _knots(observations.reshape(count, 2, max_size))
+    # A PD code or a grid is a list too, but of lists of numbers.
+    if depth == 0 or isinstance(first, Number):
+        rows, sizes = _knots([parse(option)])
+        return rows.repeat(count, axis=0), sizes.repeat(count)
+    check_entries(name, len(option), count)
+    return _knots([parse(code) for code in option])
+
+
+def checked_targets(target_sizes: Any, count: int) -> NDArray[np.int32]:
+    targets, checked = np.asarray(target_sizes), np.empty(count, np.int32)
+    if targets.shape in ((), (count,)) and targets.dtype.kind in "iu":
+        checked[:] = targets
+        if all(MIN_SIZE <= target <= MAX_SIZE for target in set(targets.ravel().tolist())):
+            return checked
+    raise ValueError(
+        f"target_size must be an integer from {MIN_SIZE} to {MAX_SIZE:,}, or one for each env, "
+        f"not {targets.tolist()!r:.60}"
+    )
+
+
+def _length(option: Any) -> int:
+    """Of a list, an array or a tensor; 0 for all else."""
+    return len(option) if isinstance(option, list | tuple) or getattr(option, "ndim", 0) else 0
+
+
+def _is_wide_grid(option: Any, max_size: int) -> bool:
+    """Whether two rows as wide as observations are x and o. No observation is so large, or lacks an o."""
+    if len(option) != 2 or _length(option[0]) != 2 * max_size:
+        return False
+    x = option[0]
+    return isinstance(x[0], Number) and (x[max_size] == PADDING or max(x) >= max_size)
+
+
+def _knots(diagrams: Any) -> Stack:
+    try:
+        return stack(diagrams)
+    except LinkError as error:
+        raise LinkError(f"this environment starts only from knots: {error}") from None
