@@ -55,7 +55,7 @@ def checked_targets(target_sizes: Any, count: int) -> NDArray[np.int32]:
 
 def _length(option: Any) -> int:
     """Of a list, an array or a tensor; 0 for all else."""
-    return len(option) if isinstance(option, list | tuple) or getattr(option, "ndim", 0) else 0
+    return len(option) if isinstance(option, list | tuple) or getattr(option, "ndim", None) else 0
 
 
 def _is_wide_grid(option: Any, max_size: int) -> bool:

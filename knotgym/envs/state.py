@@ -126,8 +126,7 @@ class State:
 
     def _overwrite(self, rows: NDArray[np.intp], other: "State") -> None:
         """Only for a state that nobody else has seen."""
-        for array, new in zip(self._position + self._outcome, other._position + other._outcome, strict=True):
-            array[rows] = new
+        overwrite(self._position + self._outcome, rows, other._position + other._outcome)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._rules, self._position, self._outcome)
@@ -144,6 +143,11 @@ def copied(arrays: Any) -> Any:
 def taken(arrays: Any, rows: NDArray[np.intp]) -> Any:
     """A NamedTuple of new arrays, with those rows."""
     return tuple.__new__(type(arrays), [array.take(rows, 0) for array in arrays])
+
+
+def overwrite(arrays: Any, rows: NDArray[np.intp], replacements: Any) -> None:
+    for array, replacement in zip(arrays, replacements, strict=True):
+        array[rows] = replacement
 
 
 def checked_state(state: object, rules: Rules[Any] | None = None) -> State:

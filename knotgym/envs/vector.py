@@ -85,7 +85,7 @@ class GameVectorEnv(Shell, VectorEnv):
             return streams
         if isinstance(seed, int | np.integer):
             as_stream(int(seed) + len(streams) - 1)  # the last seed must be valid too
-            streams[envs] = as_stream(seed) + envs.astype(np.uint64)
+            streams[envs] = as_stream(int(seed)) + envs.astype(np.uint64)
             return streams
         if np.shape(seed) != (self.num_envs,):
             raise ValueError(f"seed must be an integer or a list of {self.num_envs}, not {seed!r}")
@@ -132,7 +132,8 @@ class GameVectorEnv(Shell, VectorEnv):
             state = self._played(state, actions)
             if len(waiting):
                 state, streams = self._restarted(state, streams, waiting, {})
-            rewards, terminated, truncated, success, illegal = map(np.ndarray.copy, state._outcome[:5])
+            reported: Any = state._outcome[:5]
+            rewards, terminated, truncated, success, illegal = [array.copy() for array in reported]
             if len(waiting):  # a start at its goal ends at its first step, and not before
                 terminated[waiting] = success[waiting] = False
             ended, outcome = terminated | truncated, {"is_success": success, "illegal_action": illegal}

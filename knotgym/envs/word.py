@@ -16,7 +16,7 @@ from knotgym.envs.rewards import Reward
 from knotgym.envs.rules import Seeds
 from knotgym.envs.shell import Shell
 from knotgym.envs.single import GameEnv
-from knotgym.envs.state import State
+from knotgym.envs.state import State, overwrite
 from knotgym.envs.vector import GameVectorEnv
 from knotgym.envs.word_rules import WordPosition, WordRules, WordShortcut
 from knotgym.words import HardPalindrome, Palindrome, Password, Task
@@ -53,8 +53,7 @@ def draw_starts(rules: WordRules, seeds: Seeds) -> WordPosition:
         solved = (position.distances == 0).nonzero()[0]
         if not len(solved):
             return position
-        for array, redrawn in zip(position, draw_words(rules, position.streams[solved]), strict=True):
-            array[solved] = redrawn
+        overwrite(position, solved, draw_words(rules, position.streams[solved]))
     raise ValueError(f"{_MAX_DRAWS:,} draws in a row were in the task's class already: override its draw")
 
 

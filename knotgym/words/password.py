@@ -83,7 +83,7 @@ class Password(Task):
                 f"{length} characters, not {threshold!r}"
             )
         self.threshold = threshold
-        self._alphabet_size = len(alphabet)  # which the chances are for
+        self._alphabet_size: int = len(alphabet)  # which the chances are for
         strong = strengths > threshold
         self.distinct_needed: int = int(strong.argmax())
         self._chances: NDArray[np.float64] = np.array(
