@@ -14,7 +14,8 @@ from agents.interface import moves_of
 from knotgym import Diagram, Game, State
 from knotgym.envs.tiers import load_pool
 
-DISCOUNT, EXPLORATION = 0.97, 1.0  # the discount is the one that the network's values were trained with
+DISCOUNT = 0.97  # as the network's values were trained
+EXPLORATION, SHARPNESS = 4.0, 4  # chosen on the training pool
 agent = pretrained.load("unknotter", seed=0)
 
 
@@ -71,7 +72,7 @@ def solve(diagrams: list[Diagram], simulations: int = 32, max_moves: int = 1000)
         if not len(live):
             break
         visits = visit_counts(game, state, simulations)
-        actions = (visits / rng.exponential(size=visits.shape)).argmax(1)
+        actions = (visits**SHARPNESS / rng.exponential(size=visits.shape)).argmax(1)
         state = game.step(state, actions)
         for diagram, action in zip(live, actions.tolist(), strict=True):
             played[diagram].append(action)

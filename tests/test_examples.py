@@ -1,3 +1,4 @@
+import re
 import runpy
 from pathlib import Path
 
@@ -16,3 +17,12 @@ def test_minari_reads_back_what_was_recorded(tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path))
     runpy.run_path(str(EXAMPLES / "record_minari.py"))["main"](episodes=5)
     assert "5 of 5 episodes solved" in capsys.readouterr().out
+
+
+def test_each_way_of_extending_stands_alone_in_30_lines_of_public_names():
+    page = (EXAMPLES.parent / "docs" / "extending.md").read_text(encoding="utf-8")
+    blocks = re.findall(r"^```python\n(.*?)^```", page, re.DOTALL | re.MULTILINE)
+    assert len(blocks) == 3
+    for block in blocks:
+        assert len(block.splitlines()) <= 30 and not re.search(r"[. ]_\w", block)
+        exec(block, {})

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from gymnasium.spaces import Box
+from numpy import empty
 from numpy.typing import NDArray
 
 from knotgym.envs.knot_kernels import (
@@ -23,7 +24,8 @@ from knotgym.grid.move_sets import NAMED, MoveSet
 from knotgym.grid.moves import PADDING, ROWS, Rows
 from knotgym.knots.diagram import Diagram
 
-_INT8, _INT16, _INT32 = map(np.dtype, ("int8", "int16", "int32"))  # quicker to allocate with than classes
+# These, and `empty` by its own name, are quicker to allocate with. A single env notices.
+_BOOL, _INT8, _INT16, _INT32 = map(np.dtype, ("bool", "int8", "int16", "int32"))
 _NO_MOVE = action_of(CROSS, 0)  # always refused
 
 
@@ -61,12 +63,12 @@ class KnotRules(Rules[Any]):
 
     def rows_of(self, grids: NDArray[Any], sizes: Integers) -> NDArray[np.int16]:
         """[count, 2 * max_size]: x, then o, each padded."""
-        rows = np.empty((len(sizes), 2, self.max_size), np.int16)
+        rows = empty((len(sizes), 2, self.max_size), _INT16)
         store_all(grids, sizes, rows)
         return rows.reshape(-1, 2 * self.max_size)
 
     def play(self, position: Any, actions: Actions, ended: Flags) -> tuple[Integers, Flags]:
-        removed, illegal = np.empty(len(actions), _INT32), np.empty(len(actions), np.bool_)
+        removed, illegal = empty(len(actions), _INT32), empty(len(actions), _BOOL)
         play_all(position.grids, position.sizes, actions, ended, self.moves.bits, removed, illegal)
         return removed, illegal
 
@@ -78,7 +80,7 @@ class KnotRules(Rules[Any]):
         return self.rows_of(position.grids, position.sizes)
 
     def masks(self, position: Any) -> Masks:
-        masks = np.empty((len(position.sizes), action_count(self.max_size)), np.int8)
+        masks = empty((len(position.sizes), action_count(self.max_size)), _INT8)
         mask_all(position.grids, position.sizes, self.moves.bits, masks)
         return masks
 
@@ -121,8 +123,8 @@ class KnotShortcut:
         grid, before, target = point
         grid, observation, mask = (
             grid.copy(),
-            np.empty(self.width, _INT16),
-            np.empty(self.action_count, _INT8),
+            empty(self.width, _INT16),
+            empty(self.action_count, _INT8),
         )
         played = play_and_observe(
             grid, before, _NO_MOVE if ended else action, self.allowed, observation, mask

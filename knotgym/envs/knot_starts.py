@@ -44,8 +44,9 @@ def given_diagrams(name: str, option: Any, count: int, max_size: int) -> Stack:
 def checked_targets(target_sizes: Any, count: int) -> NDArray[np.int32]:
     targets, checked = np.asarray(target_sizes), np.empty(count, np.int32)
     if targets.shape in ((), (count,)) and targets.dtype.kind in "iu":
-        checked[:] = targets
-        if all(MIN_SIZE <= target <= MAX_SIZE for target in set(targets.ravel().tolist())):
+        values = set(targets.tolist()) if targets.ndim else {targets.item()}
+        if not values or MIN_SIZE <= min(values) <= max(values) <= MAX_SIZE:
+            checked[:] = targets
             return checked
     raise ValueError(
         f"target_size must be an integer from {MIN_SIZE} to {MAX_SIZE:,}, or one for each env, "

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable
+from operator import index
 from typing import Any
 
 import gymnasium as gym
@@ -41,8 +42,12 @@ class GameEnv(Shell, gym.Env[NDArray[Any], Any]):
 
     def step(self, action: Any) -> Step:
         game, now = self._game, self._now
-        if type(action) is not int or not 0 <= action < game._action_count:
-            action = checked_action(action, game._action_count)
+        try:
+            in_range = 0 <= (action := index(action)) < game._action_count
+        except TypeError:
+            in_range = False
+        if not in_range:
+            checked_action(action, game._action_count)  # which names the fault
         if (shortcut := game._shortcut) is None or not game._is_plain:
             return self._step_by_game(action)
         point, steps, ended, _, _ = now if type(now) is tuple else self._enter(shortcut)

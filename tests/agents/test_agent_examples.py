@@ -25,7 +25,8 @@ def test_stock_ppo_and_maskable_ppo_run_with_no_glue(capsys):
     solved, moves = ({row[0]: float(row[column]) for row in rows} for column in (1, 2))
     assert list(solved) == ["random legal moves", "MaskablePPO", "random actions", "PPO"]
     assert set(solved.values()) == {100}
-    assert moves["MaskablePPO"] < moves["random legal moves"] < moves["PPO"]
+    assert max(moves["MaskablePPO"], moves["random legal moves"]) < 40
+    assert min(moves["PPO"], moves["random actions"]) > 80
 
 
 def test_untie_pd(tmp_path, capsys):
