@@ -14,6 +14,7 @@ from .knots.dataset import save_dataset as save_dataset
 from .knots.diagram import Diagram as Diagram
 from .knots.identify import identify as identify
 from .knots.identify import identify_many as identify_many
+from .knots.invariant_table import invariant_table as invariant_table
 from .knots.parse import parse as parse
 from .knots.sample import sample as sample
 from .knots.simplify import simplify as simplify

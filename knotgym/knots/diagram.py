@@ -8,6 +8,7 @@ from typing import Any, SupportsIndex
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from knotgym.codes.exports import grid_to_braid, grid_to_dt
 from knotgym.codes.planar import grid_to_pd
 from knotgym.codes.text import Code, Kind, read_code
 from knotgym.grid.actions import apply_action, fill_mask, is_legal
@@ -15,14 +16,19 @@ from knotgym.grid.components import count_components
 from knotgym.grid.kinds import KIND_NAMES, action_count
 from knotgym.grid.move import Move
 from knotgym.grid.move_sets import ALL_ISOTOPIES, MoveSet, isotopies
-from knotgym.grid.moves import COLUMNS, PADDING, ROWS, Grid, O, X, load, new_grid
+from knotgym.grid.moves import COLUMNS, PADDING, ROWS, Grid, O, X, grid_of, load, new_grid
 from knotgym.grid.validity import LinkError, check_grid, checked_sizes
 from knotgym.invariants.alexander import alexander
+from knotgym.invariants.jones import jones, jones_cost
+from knotgym.invariants.legendrian import rotation_number, thurston_bennequin, writhe
+from knotgym.invariants.signature import signature, small_signature
 from knotgym.knots.reading import offers_links, read_knot
 from knotgym.search.solver import shrunk
 from knotgym.table.small_knots import knot_index, table_rows
 
 _ANY_MOVE = MoveSet(KIND_NAMES).bits
+_SMALL_SIZE = 16  # up to which an invariant is quicker than a search for a smaller grid
+_CHEAP_JONES = 300_000  # likewise
 
 
 class Diagram:
@@ -164,9 +170,53 @@ class Diagram:
         """
         return grid_to_pd(self.to_array()).tolist()
 
+    def to_dt(self) -> list[int]:
+        """The DT code of the diagram as drawn. It fixes a prime knot only up to mirror image."""
+        return grid_to_dt(self._knot_rows("a DT code"))
+
+    def to_braid(self) -> list[int]:
+        """A braid word whose closure is this knot, as `from_braid` reads it. It need not be the shortest."""
+        return grid_to_braid(_small_rows(self, "a braid word"))
+
+    def writhe(self) -> int:
+        """The sum of the crossings' signs, in the diagram as drawn."""
+        return writhe(self.to_array())
+
+    def thurston_bennequin(self) -> int:
+        """Of the Legendrian knot whose front is this grid, turned 45° anticlockwise."""
+        return thurston_bennequin(self.to_array())
+
+    def rotation_number(self) -> int:
+        """Of that Legendrian knot."""
+        return rotation_number(self.to_array())
+
+    def signature(self) -> int:
+        """With KnotInfo's sign: -2 for the right-handed trefoil."""
+        return signature(_small_rows(self, "the signature"))
+
+    def determinant(self) -> int:
+        """The absolute value of the Alexander polynomial at -1."""
+        rows = _small_rows(self, "the determinant")
+        if (
+            rows.shape[1] <= 4 * _SMALL_SIZE
+            and (found := small_signature(grid_of(rows), rows.shape[1])[1]) > 0
+        ):
+            return found
+        coefficients = alexander(rows)
+        return abs(sum(coefficients[::2]) - sum(coefficients[1::2]))
+
+    def jones(self) -> dict[float, int]:
+        """Each power of t with its exact coefficient: {1: 1, 3: 1, 4: -1} for the right-handed trefoil.
+
+        A knot past the limit, which is about 100 crossings, is refused with a ValueError.
+        """
+        rows = self.to_array()
+        # The smaller grid may well be the wider one.
+        return jones(rows if jones_cost(rows) < _CHEAP_JONES else min(rows, _shrunk(self), key=jones_cost))
+
     def alexander(self) -> tuple[int, ...]:
         """The Alexander polynomial's exact coefficients: symmetric, and summing to 1."""
-        return alexander(shrunk(self._knot_rows("the Alexander polynomial")))
+        return alexander(_small_rows(self, "the Alexander polynomial"))
 
     def draw(self, path: str | Path, *, pixels: int | None = None, overwrite: bool = False) -> None:
         """Write a picture to a .png or .svg file."""
@@ -191,6 +241,16 @@ class Diagram:
 
     def __repr__(self) -> str:
         return f"Diagram(x={list(self.x)}, o={list(self.o)}{', links=True' * (self.components > 1)})"
+
+
+@functools.lru_cache(maxsize=16)  # several invariants of one diagram share the search
+def _shrunk(diagram: Diagram) -> NDArray[np.int32]:
+    return shrunk(diagram.to_array(), _SMALL_SIZE)
+
+
+def _small_rows(diagram: Diagram, purpose: str) -> NDArray[np.int32]:
+    rows = diagram._knot_rows(purpose)
+    return rows if diagram.size <= _SMALL_SIZE else _shrunk(diagram)
 
 
 def _redraw(kind: Kind, code: Any, extra: Any = None, links: bool = False) -> Diagram:

@@ -140,9 +140,9 @@ def solve_many(drawings: Sequence[DrawnCode], settings: Settings, threads: int |
     return [outcomes[index] for index in range(len(drawings))]
 
 
-def shrunk(rows: NDArray[np.int32]) -> NDArray[np.int32]:
+def shrunk(rows: NDArray[np.int32], above: int = _WORTH_SHRINKING) -> NDArray[np.int32]:
     """A diagram of the same link to compute invariants on: a large one gets a short search first."""
-    if rows.shape[1] <= _WORTH_SHRINKING:
+    if rows.shape[1] <= above:
         return rows
     flat, jobs = rows.flatten(), np.array([[rows.shape[1], MIN_SIZE]], np.int64)
     outcomes, _ = search_all(
