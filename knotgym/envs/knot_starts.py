@@ -35,10 +35,10 @@ def given_diagrams(name: str, option: Any, count: int, max_size: int) -> Stack:
             return _knots(observations.reshape(count, 2, max_size))
     # A PD code or a grid is a list too, but of lists of numbers.
     if depth == 0 or isinstance(first, Number):
-        rows, sizes = _knots([parse(option)])
+        rows, sizes = _knots([parse(option, links=True)])
         return rows.repeat(count, axis=0), sizes.repeat(count)
     check_entries(name, len(option), count)
-    return _knots([parse(code) for code in option])
+    return _knots([parse(code, links=True) for code in option])
 
 
 def checked_targets(target_sizes: Any, count: int) -> NDArray[np.int32]:
@@ -68,6 +68,7 @@ def _is_wide_grid(option: Any, max_size: int) -> bool:
 
 
 def _knots(diagrams: Any) -> Stack:
+    """Links are refused here and not by `parse`, whose advice, `links=True`, is no use to an env."""
     try:
         return stack(diagrams)
     except LinkError as error:

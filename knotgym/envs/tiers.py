@@ -65,11 +65,12 @@ class TierStarts:
 
     def __init__(self, *tiers: str, split: str = "training") -> None:
         pools = [load_pool(tier, split) for tier in tiers]
-        self._sizes = np.concatenate([pool.sizes for pool in pools])
-        padding = [((0, 0), (0, 0), (0, self.max_size - pool.diagrams.shape[2])) for pool in pools]
+        width = max(pool.diagrams.shape[2] for pool in pools)
+        padding = [((0, 0), (0, 0), (0, width - pool.diagrams.shape[2])) for pool in pools]
         self._diagrams = np.concatenate(
             [np.pad(pool.diagrams, pad, constant_values=-1) for pool, pad in zip(pools, padding, strict=True)]
         )
+        self._sizes = checked_sizes(self._diagrams)  # again, since users hold the pools too
 
     @property
     def max_size(self) -> int:

@@ -38,7 +38,8 @@ def translation_keys(grids: Grid, sizes: NDArray[np.int32]) -> NDArray[np.uint64
         for row in range(size):
             x, o = ends(grid, ROWS, row)
             next_x = ends(grid, ROWS, following(row, size))[X]
-            codes[row] = codes[np.uintp(size + row)] = wrap(o - x, size) << 32 | wrap(next_x - x, size)
+            to_o, to_next = np.int64(wrap(o - x, size)), wrap(next_x - x, size)
+            codes[row] = codes[np.uintp(size + row)] = to_o << 32 | to_next
         first, key = _least_rotation(codes, size), np.uint64(0)
         for row in range(size):
             # Each term depends on its place, and on no other term, so that they are mixed in parallel.

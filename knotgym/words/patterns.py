@@ -64,5 +64,5 @@ def pattern_keys(patterns: Letters) -> NDArray[np.uint64]:
     keys = np.zeros(len(patterns), np.uint64)
     for index in range(len(patterns)):
         for position, number in enumerate(patterns[index]):
-            keys[index] += next_bits(np.uint64(position << 16 | number))[1]
+            keys[index] += next_bits(np.uint64(position << 16 | int(number)))[1]
     return keys
