@@ -6,7 +6,7 @@ PROGRAM = """
 import gymnasium, knotgym
 from knotgym import slice_genus, unknotting_number
 env = gymnasium.make("KnotDiagram-v0", generator={"moves": 20})
-print(env.reset(seed=0)[0], env.step(8)[:3], knotgym.sample(2, 12, 20, seed=0))
+print(env.reset(seed=0)[0], *env.step(8)[:3], knotgym.sample(2, 12, 20, seed=0))
 print(gymnasium.make("WordCombinatorics-v0").reset(seed=0)[0])
 for search in unknotting_number, slice_genus:
     print(search("braid: 1 1 2 -1 -3 2 -3").certificate.verify())
