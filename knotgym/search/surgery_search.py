@@ -44,7 +44,8 @@ from knotgym.search.surgery_steps import MOST_GROWTH, end_step, take_turn
 
 _LOG_WEIGHT_PER_LINE = 0.5  # a diagram two lines smaller is visited e times as often
 _BOLDNESS_PER_DOUBLING, _MOST_TURNS = 1.5, 8
-_FEWEST_VISITS_TO_DRIFT, _DRIFT_SLOWING = 4, 8  # each drift lengthens the proof, so they thin out
+_VISITS_TO_DRIFT = 4
+_VISITS_TO_RETURN = 128  # to a link's first diagram, since each drift lengthens the proof
 _SURGERIES = UNKNOTTING.bits | SLICING.bits
 
 State = Record
@@ -225,9 +226,10 @@ def _visit(index: int, bench: _Bench, frontier: Frontier, state: State) -> None:
 def _drift(index: int, bench: _Bench, frontier: Frontier, state: State) -> int:
     """Now and then, go on from where a visit ended: one diagram can be far from the right surgery."""
     old, step = frontier.nodes[index], state.step
-    if old.visits % max(_FEWEST_VISITS_TO_DRIFT, old.visits // _DRIFT_SLOWING) or state.nodes == len(
-        frontier.nodes
-    ):
+    if old.visits % _VISITS_TO_RETURN == 0:
+        frontier.nodes[old.origin].visits = old.visits
+        return old.origin
+    if old.visits % _VISITS_TO_DRIFT or state.nodes == len(frontier.nodes):
         return index
     frontier.nodes[state.nodes] = old
     new = frontier.nodes[state.nodes]

@@ -1,5 +1,6 @@
 """Runs the search by surgeries in short calls, so that it obeys a clock and Ctrl-C."""
 
+import itertools
 import math
 from collections.abc import Callable
 from typing import NamedTuple
@@ -16,6 +17,7 @@ from knotgym.search.surgery_search import STATE, advance
 from knotgym.search.surgery_steps import retrace
 
 _SPARE_LINES = 2  # by which a knot on the way may be larger than the first
+_GROWTH = 4  # of each pair of attempts over the last
 _WORK_PER_CALL = 5_000_000
 _WORK_PER_NODE = 10_000  # a little less than it takes to make one
 _FEWEST_NODES, _MOST_BYTES = 2**9, 2**29
@@ -38,6 +40,7 @@ class _Search:
     ) -> None:
         self._rows, self._is_slicing, self._is_over = rows, is_slicing, is_over
         self._streams = np.array([seed])
+        self.scale = max(1, rows.shape[1] / _USUAL_SIZE) ** 3
         self.best: Path | None = None
 
     def run(self, enough: int, most_cost: int, work: float) -> None:
@@ -45,23 +48,30 @@ class _Search:
 
         Gives up after `work`, roughly in nanoseconds, without a gain.
         """
-        while work > 0 and not (self.best and self.best.cost <= enough) and not self._is_over():
+        for attempt in itertools.count():
+            if work <= 0 or (self.best and self.best.cost <= enough) or self._is_over():
+                return
+            # Larger knots on the way open short cuts, but are so many that they starve a deep search.
+            # So attempts take turns with and without them, and grow longer.
+            spare_lines = 0 if attempt % 2 else _SPARE_LINES
+            patience = min(work, self.scale * _WORK_FOR_TARGET * _GROWTH ** min((attempt + 1) // 2, 20))
+            most_cost = min(most_cost, self.best.cost - 1) if self.best else most_cost
             work -= self._attempt(
-                enough, min(most_cost, self.best.cost - 1) if self.best else most_cost, work
+                self._new_frontier(most_cost, spare_lines, patience), enough, most_cost, patience
             )
 
-    def _new_frontier(self, most_cost: int, work: float) -> Frontier:
+    def _new_frontier(self, most_cost: int, spare_lines: int, work: float) -> Frontier:
         size = self._rows.shape[1]
-        width = size + _SPARE_LINES
+        width = size + spare_lines
         affordable = min(2 * work / _WORK_PER_NODE, _MOST_BYTES / bytes_per_node(width))
         frontier = new_frontier(2 ** int(math.log2(max(affordable, _FEWEST_NODES))), width, most_cost)
         root = frontier.nodes[0]
         root["lines"], root["components"], frontier.rows[0, :, :size] = size, 1, self._rows
         return frontier
 
-    def _attempt(self, enough: int, most_cost: int, work: float) -> float:
+    def _attempt(self, frontier: Frontier, enough: int, most_cost: int, work: float) -> float:
         """Search afresh, until the frontier is full at the latest. Returns the work since the last gain."""
-        frontier, states = self._new_frontier(most_cost, work), np.zeros(1, STATE)
+        states = np.zeros(1, STATE)
         state, seed = states[0], draw_seeds(self._streams)[0]
         state["stream"], state["point"] = seed, 2 + int(seed) % (LARGEST_PRIME - 3)
         state["is_slicing"], state["most_cost"], state["found"] = self._is_slicing, most_cost, NONE
@@ -97,8 +107,8 @@ def cheapest_path(
     size = rows.shape[1]
     if size == MIN_SIZE:
         return Path(0, np.empty((0, 2), np.int32), rows)
-    search, scale = _Search(rows, is_slicing, seed, is_over), max(1, size / _USUAL_SIZE) ** 3
-    any_cost = min(size * size, _MOST_COST)
+    search = _Search(rows, is_slicing, seed, is_over)
+    scale, any_cost = search.scale, min(size * size, _MOST_COST)
     if target is None or target >= lower:
         enough = min(max(lower, target or 0), any_cost)
         # Many knots get there at once, and that is quickest when nothing dearer is wanted.
