@@ -8,6 +8,7 @@ from .knots.bounds import slice_genus as slice_genus
 from .knots.bounds import slice_genus_many as slice_genus_many
 from .knots.bounds import unknotting_number as unknotting_number
 from .knots.bounds import unknotting_number_many as unknotting_number_many
+from .knots.closures import closure_shares as closure_shares
 from .knots.dataset import Dataset as Dataset
 from .knots.dataset import load_dataset as load_dataset
 from .knots.dataset import save_dataset as save_dataset

@@ -13,6 +13,7 @@ from knotgym.cli.notice import with_compile_notice
 _COMMANDS = (
     commands.simplify,
     commands.identify,
+    commands.closures,
     commands.unknotting_number,
     commands.slice_genus,
     commands.verify,

@@ -31,7 +31,7 @@ def _batches(source: Input, links: bool | None, cores: int) -> Iterator[Batch]:
     for entry in entries(source):
         read: DrawnCode | str
         try:
-            read = draw_entry(entry, links)
+            read = draw_entry(entry, links, source.closed)
             lines += read.rows.shape[1]
         except ValueError as error:
             if not is_file(source):

@@ -39,6 +39,27 @@ def identify(
     return answers.answer(source, output, solve, reports.IDENTIFY, threads)
 
 
+def closures(
+    file: Annotated[str, tyro.conf.arg(metavar="FILE")],
+    /,
+    search: SearchOptions,
+    count: int = 200,
+    json: bool = False,
+    threads: Threads = None,
+) -> int:
+    """Give the share of each knot among random closures of open chains, such as proteins.
+
+    Args:
+        file: A file of points, or - for standard input.
+        count: How many closures of each chain.
+        json: Print a JSON object on a line for each chain.
+    """
+    from knotgym.cli.closures import print_shares
+    from knotgym.knots.closures import closure_shares
+
+    return print_shares(file, partial(closure_shares, count=count, **vars(search), threads=threads), json)
+
+
 def unknotting_number(
     source: InputOptions,
     search: SearchOptions,

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from knotgym.cli.options import Input
+from knotgym.codes.curves.polygon import LOOKS_OPEN, OpenChainError
 from knotgym.codes.drawn_code import DrawnCode
 from knotgym.codes.text import MissingKindError
 from knotgym.files.code_files import Entry, read_codes
@@ -41,10 +42,18 @@ def entries(source: Input) -> Iterator[Entry]:
         yield from read_codes(source.code, source.column, source.kind)
 
 
-def draw_entry(entry: Entry, links: bool | None) -> DrawnCode:
+def draw_entry(entry: Entry, links: bool | None, closed: bool) -> DrawnCode:
     """A refusal names the option that mends it. `links` is None for a command that takes only knots."""
     try:
-        return read_knot(entry.read().labelled(), bool(links))
+        code = entry.read()
+        return read_knot(
+            code._replace(extra=closed) if code.kind == "curve" else code.labelled(), bool(links)
+        )
+    except OpenChainError:
+        raise ValueError(
+            f"{LOOKS_OPEN}: give --closed to join them, or use `knotgym closures` for an open chain. "
+            "In a text file, an empty line ends a curve"
+        ) from None
     except MissingKindError as error:
         raise ValueError(
             f"{error}; or give --kind {', '.join(error.kinds[:-1])} or {error.kinds[-1]}"
@@ -57,4 +66,4 @@ def only_code(source: Input, links: bool) -> DrawnCode:
     first, *others = islice(entries(source), 2)
     if others:
         raise ValueError("this command takes one code, but the input has more")
-    return draw_entry(first, links)
+    return draw_entry(first, links, source.closed)

@@ -10,14 +10,16 @@ import tyro
 @dataclass(frozen=True)
 class Input:
     code: Annotated[tyro.conf.Positional[str], tyro.conf.arg(metavar="CODE")] = "-"
-    """A knot's code or name in quotation marks, a file of codes, or - for standard input."""
+    """A knot's code or name in quotation marks, a file of codes or of points, or - for standard input."""
     kind: Annotated[
-        Literal["pd", "dt", "gauss", "braid", "grid"] | None,
-        tyro.conf.arg(metavar="{pd,dt,gauss,braid,grid}"),
+        Literal["pd", "dt", "gauss", "braid", "grid", "curve"] | None,
+        tyro.conf.arg(metavar="{pd,dt,gauss,braid,grid,curve}"),
     ] = None
     """The kind of the codes that have no label such as "DT:"."""
     column: Annotated[str | None, tyro.conf.arg(metavar="NAME")] = None
     """The CSV column or JSON key that holds the codes, if its name is not a usual one."""
+    closed: bool = False
+    """Join each curve's last point to its first, however far apart they are."""
 
 
 @dataclass(frozen=True)

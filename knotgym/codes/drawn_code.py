@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knotgym.codes.braid import close_braid
+from knotgym.codes.curves.polygon import curve_to_pd
 from knotgym.codes.gauss import Layout, dt_layout, gauss_layout
 from knotgym.codes.grids import MAX_GRID_SIZE, grid_to_rows
 from knotgym.codes.integers import flat_integers, is_list
@@ -51,6 +52,8 @@ def _draw(code: Code, links: bool) -> DrawnCode:
             return _draw_layout(gauss_layout(code.value, code.extra), code.is_chiral)
         case "grid":
             return draw_rows(grid_to_rows(code.value, links).astype(np.int32))
+        case "curve":  # a certificate is then about the projection's PD code
+            return draw_pd(curve_to_pd(code.value, bool(code.extra)))
         case "name":
             return draw_rows(table_rows(knot_index(code.value)))._replace(is_atlas_name=not code.is_chiral)
 

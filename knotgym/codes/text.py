@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 
+from knotgym.codes.curves.polygon import looks_like_points
 from knotgym.codes.integers import is_list, read_nested
 from knotgym.codes.notations import (
     read_braid,
@@ -21,7 +22,7 @@ from knotgym.codes.notations import (
 
 MAX_CHARACTERS = 8_000_000
 
-Kind = Literal["pd", "dt", "gauss", "braid", "grid", "name"]
+Kind = Literal["pd", "dt", "gauss", "braid", "grid", "name", "curve"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 
 _LABEL = re.compile(
@@ -60,8 +61,8 @@ class MissingKindError(ValueError):
 
 class Code(NamedTuple):
     kind: Kind
-    value: Any  # nested integers, not yet checked; or a name
-    extra: Any = None  # a Gauss code's crossing signs, a braid's number of strands, or a name's table
+    value: Any  # nested integers, not yet checked; or a name; or points
+    extra: Any = None  # a Gauss code's signs, a braid's strands, a name's table, or whether a curve is closed
 
     @property
     def is_chiral(self) -> bool:
@@ -132,6 +133,8 @@ def read_code(code: Any, kind: Kind | None = None) -> Code:
     """Split text, or nested lists, into a kind and its numbers. `kind` spares the code a label."""
     if kind is not None and kind not in KINDS:
         raise ValueError(f"kind must be one of {', '.join(KINDS)}, not {kind!r}")
+    if kind == "curve" or (kind is None and looks_like_points(code)):
+        return Code("curve", code)
     if not isinstance(code, str):
         return Code(kind, *split_signs(code)) if kind == "gauss" else Code(kind or _kind_by_shape(code), code)
     if len(code) > MAX_CHARACTERS:
@@ -147,7 +150,7 @@ def read_code(code: Any, kind: Kind | None = None) -> Code:
     if not text:
         raise ValueError("the code is empty; the unknot's PD code is []")
     if len(text) < 100 and _POINT.fullmatch(text):
-        raise ValueError("these look like a point's coordinates, but curves are not read: give a PD code")
+        raise ValueError("these look like a point's coordinates, but a curve is a file or an array of points")
     if "int" in text or "array" in text:
         text = _NUMPY_WORDS.sub(r"\1", text)
     for _ in range(2):  # as in "PD: PD[X[...]]"

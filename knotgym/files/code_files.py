@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from knotgym.codes.pd import MAX_CROSSINGS
 from knotgym.codes.text import MAX_CHARACTERS, Code, Kind, read_code, split_name
 from knotgym.files.columns import Choice, choose_columns, no_column_error
+from knotgym.files.point_files import holds_points, read_array, read_curves
 from knotgym.files.spreadsheet import MAX_TITLE_LINES, Cells, Header, as_header, column_key, read_rows
 from knotgym.files.text import read_lines
 
@@ -31,7 +32,7 @@ class Entry(NamedTuple):
 
     line: int
     name: str | None
-    code: Any  # text, lists from JSON, or the ValueError that says why the row holds no code
+    code: Any  # text, lists from JSON, points, or the ValueError that says why the row holds no code
     kind: Kind | None = None
 
     def read(self) -> Code:
@@ -47,16 +48,27 @@ def read_codes(path: str | Path, column: str | None = None, kind: Kind | None = 
         column: The table's column or the JSON key to read; by default the best known one.
         kind: The kind of the codes that have no label; by default what the column's name says.
     """
-    lines, opening = read_lines(path, MAX_CHARACTERS), list[str]()
-    if header := _find_header(lines, opening, column, kind):
-        entries = _table_entries(chain(opening[header.line :], lines), header, column, kind)
-    else:
-        numbered = enumerate(chain(opening, lines), 1)
-        texts = _whole_codes(_joined_crossings(numbered) if kind in (None, "pd") else numbered)
-        entries = (entry for line, text in texts for entry in _text_entries(line, text, column, kind))
+    entries = _entries(path, column, kind)
     if (first := next(entries, None)) is None:
         raise ValueError(f"{'the input' if path == '-' else path} holds no code")
     yield from chain([first], entries)
+
+
+def _entries(path: str | Path, column: str | None, kind: Kind | None) -> Iterator[Entry]:
+    ending = Path(path).suffix.lower()
+    if ending == ".npy":
+        return (Entry(*curve, "curve") for curve in read_array(path))
+    lines, is_curve = read_lines(path, MAX_CHARACTERS), kind == "curve" or ending == ".xyz"
+    opening = list(islice(lines, 3 * is_curve))
+    header = None if is_curve else _find_header(lines, opening, column, kind)
+    has_codes = header and choose_columns(header.columns, column)
+    if is_curve or (kind is column is None and not has_codes and holds_points(opening)):
+        return (Entry(*curve, "curve") for curve in read_curves(opening, lines))
+    if header:
+        return _table_entries(chain(opening[header.line :], lines), header, column, kind)
+    numbered = enumerate(chain(opening, lines), 1)
+    texts = _whole_codes(_joined_crossings(numbered) if kind in (None, "pd") else numbered)
+    return (entry for line, text in texts for entry in _text_entries(line, text, column, kind))
 
 
 def _find_header(

@@ -107,6 +107,15 @@ class Diagram:
         """The closure of a braid word such as [1, -2, 1, -2]. [1, 1, 1] is the right-handed trefoil."""
         return _redraw("braid", word, strands, links)
 
+    @classmethod
+    def from_curve(cls, points: ArrayLike, *, closed: bool = False) -> "Diagram":
+        """The knot of a polygon in space [n, 3], whose last point is joined to its first.
+
+        A polygon that touches itself is refused. So is one whose ends are far apart, unless `closed` is true:
+        `knotgym.closure_shares` is for open chains. Corners are cut before projecting, which keeps the knot.
+        """
+        return _redraw("curve", points, closed)
+
     @property
     def size(self) -> int:
         return len(self._packed) // 8

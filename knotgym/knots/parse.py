@@ -14,12 +14,12 @@ from knotgym.knots.reading import offers_links, read_knot
 
 @offers_links
 def parse(code: Any, kind: Kind | None = None, *, links: bool = False) -> Diagram:
-    """Read a PD, DT or Gauss code, a braid word, a grid or a table name. Nothing is simplified.
+    """Read a PD, DT or Gauss code, a braid word, a grid, a name or a curve. Nothing is simplified.
 
     Args:
-        code: Text in any usual spelling, nested lists, a SnapPy or Regina link, or a `Diagram`.
-        kind: "pd", "dt", "gauss", "braid", "grid" or "name". A flat list of numbers needs this or a label
-            such as "DT:".
+        code: Text in any usual spelling, lists, points [n, 3], a SnapPy or Regina link, or a `Diagram`.
+        kind: "pd", "dt", "gauss", "braid", "grid", "name" or "curve". A flat list of numbers needs this or a
+            label such as "DT:".
         links: Accept a PD code, a braid word or a grid of several components.
 
     Raises:

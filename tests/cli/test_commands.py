@@ -158,7 +158,7 @@ def test_every_printed_answers_certificate_outlives_the_command(run, ending):
         ("identify", "4 6 2\n4 6 8 2\n4 8 10 2 6\n", "--kind dt"),
         ("simplify", "s1^2\ns1^2 s2^2\n", "--links"),
         ("identify", '{"id": 1, "crossings": []}\n', "--column"),
-        ("identify", "2.941\t0.447\t0.224\n-2.030\t1.554\t8e-1\n", "curves are not read"),
+        ("identify", "2.941\t0.447\t0.224\n-2.030\t1.554\t8e-1\n", "touches itself"),
     ],
 )
 def test_a_mistake_on_every_row_gets_one_message(run, command, rows, mend):
