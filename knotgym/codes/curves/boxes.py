@@ -5,23 +5,24 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from knotgym.codes.curves.vectors import MARGIN, Points, Vector, lower, point, put, upper
+from knotgym.codes.curves.vectors import MARGIN, Points, Vector, point
 from knotgym.compiled.jit import jit, jit_inline, jit_without_allocation
 from knotgym.grid.moves import following
 
-_FAN = 8  # node k has the children from _FAN * (k + 1) on, and the first _FAN nodes have no parent
-_DEPTH = 8
-_NOWHERE, _EVERYWHERE = (np.inf, np.inf, np.inf), (-np.inf, -np.inf, -np.inf)
+_FAN = 32  # node k has the children from _FAN * (k + 1) on, and the first _FAN nodes have no parent
+_DEPTH = 5
+_BIT_OF = np.zeros(37, np.int64)  # powers of two differ modulo 37
+_BIT_OF[2 ** np.arange(_FAN) % 37] = np.arange(_FAN)
 
 
 class Boxes(NamedTuple):
-    lows: Points
-    highs: Points
+    # [family, side, child], so that the children are compared at once. Sides 3 to 5 are minus the highest.
+    lowest: NDArray[np.float64]
     pending: NDArray[np.int64]  # the nodes that a search has yet to open
 
 
 @jit_inline
-def first_leaf(edges: int) -> int:
+def _first_leaf(edges: int) -> int:
     first, leaves = 0, _FAN
     while leaves < edges:
         first, leaves = first + leaves, leaves * _FAN
@@ -30,53 +31,67 @@ def first_leaf(edges: int) -> int:
 
 @jit
 def new_boxes(edges: int) -> Boxes:
-    nodes = first_leaf(edges) + edges + _FAN
-    return Boxes(np.empty((nodes, 3)), np.empty((nodes, 3)), np.empty(_FAN * _DEPTH, np.int64))
+    families = (_first_leaf(edges) + edges) // _FAN + 1
+    return Boxes(np.empty((families, 6, _FAN)), np.empty(_FAN * _DEPTH, np.int64))
 
 
 @jit_inline
-def empty(boxes: Boxes, node: int) -> None:
-    put(boxes.lows, node, _NOWHERE)
-    put(boxes.highs, node, _EVERYWHERE)
+def _set(boxes: Boxes, node: int, side: int, value: float) -> None:
+    boxes.lowest[np.uintp(node) // _FAN, side, np.uintp(node) % _FAN] = value
 
 
 @jit_inline
-def _widen(boxes: Boxes, node: int, low: Vector, high: Vector) -> None:
-    put(boxes.lows, node, lower(point(boxes.lows, node), low))
-    put(boxes.highs, node, upper(point(boxes.highs, node), high))
+def _set_edge(boxes: Boxes, leaf: int, start: Vector, stop: Vector) -> None:
+    for axis in range(3):
+        _set(boxes, leaf, axis, min(start[axis], stop[axis]))
+        _set(boxes, leaf, axis + 3, -max(start[axis], stop[axis]))
 
 
 @jit_inline
-def enclose(boxes: Boxes, leaf: int, start: Vector, stop: Vector) -> None:
-    """Put an edge in a leaf."""
-    empty(boxes, leaf)
-    while leaf >= 0:
-        _widen(boxes, leaf, lower(start, stop), upper(start, stop))
-        leaf = leaf // _FAN - 1
+def merge(boxes: Boxes, leaf: int, other: int, start: Vector, stop: Vector) -> None:
+    """Two leaves' edges become one, in the first leaf."""
+    _set_edge(boxes, leaf, start, stop)
+    _set(boxes, other, 0, np.inf)
+    while leaf // _FAN != other // _FAN:
+        leaf, other = leaf // _FAN - 1, other // _FAN - 1
+        for axis in range(3):
+            for side, value in ((axis, stop[axis]), (axis + 3, -stop[axis])):
+                _set(boxes, leaf, side, min(boxes.lowest[leaf // _FAN, side, leaf % _FAN], value))
 
 
 @jit_without_allocation
 def fill(boxes: Boxes, points: Points, edges: int) -> int:
     """Return the first edge's leaf."""
-    first = first_leaf(edges)
-    for node in range(first + edges + _FAN):
-        empty(boxes, node)
+    first = _first_leaf(edges)
+    families = (first + edges - 1) // _FAN + 1
+    for family in range(families):
+        for side in range(6):
+            for child in range(_FAN):
+                boxes.lowest[family, side, child] = np.inf
     for edge in range(edges):
-        start, stop = point(points, edge), point(points, following(edge, edges))
-        _widen(boxes, first + edge, lower(start, stop), upper(start, stop))
-    for node in range(first + edges - 1, _FAN - 1, -1):
-        _widen(boxes, node // _FAN - 1, point(boxes.lows, node), point(boxes.highs, node))
+        _set_edge(boxes, first + edge, point(points, edge), point(points, following(edge, edges)))
+    for family in range(families - 1, 0, -1):
+        for side in range(6):
+            least = np.inf
+            for child in range(_FAN):
+                least = min(least, boxes.lowest[family, side, child])
+            _set(boxes, family - 1, side, least)
     return first
 
 
 @jit_inline
 def open_node(boxes: Boxes, node: int, waiting: int, low: Vector, high: Vector) -> int:
     """Add the children that come near a box to the `waiting` nodes, and count them anew. The root is -1."""
-    for child in range(_FAN * (node + 1), _FAN * (node + 2)):
-        least, most = point(boxes.lows, child), point(boxes.highs, child)
+    family, near = np.uintp(node + 1), 0
+    for child in range(boxes.lowest.shape[2]):  # a loop of known length would be unrolled, not vectorised
         is_near = True
         for axis in range(3):
-            is_near &= (least[axis] <= high[axis] + MARGIN) & (low[axis] - MARGIN <= most[axis])
-        boxes.pending[np.uintp(waiting)] = child
-        waiting += is_near
+            is_near &= boxes.lowest[family, axis, child] <= MARGIN + high[axis]
+            is_near &= boxes.lowest[family, axis + 3, child] <= MARGIN - low[axis]
+        near |= np.int64(is_near) << child
+    while near:
+        boxes.pending[np.uintp(waiting)] = (
+            _FAN * (node + 1) + _BIT_OF[np.uint32(near & -near) % np.uint32(37)]
+        )
+        near, waiting = near & (near - 1), waiting + 1
     return waiting

@@ -7,7 +7,7 @@ edges that touch, since neither one's triangles are clear.
 import numpy as np
 from numpy.typing import NDArray
 
-from knotgym.codes.curves.boxes import Boxes, empty, enclose, fill, open_node
+from knotgym.codes.curves.boxes import Boxes, fill, merge, open_node
 from knotgym.codes.curves.vectors import (
     MARGIN,
     Points,
@@ -108,8 +108,9 @@ def reduce_polygon(points: Points, numbers: Indices, after: Indices, boxes: Boxe
             is_clear, cost = _can_cut(points, after, before, boxes, leaves)
             if is_clear:
                 after[first], after[second], left = after[second], -1, left - 1
-                empty(boxes, leaves + second)
-                enclose(boxes, leaves + first, point(points, first), point(points, after[first]))
+                merge(
+                    boxes, leaves + first, leaves + second, point(points, first), point(points, after[first])
+                )
             before, first, work = first, first + 1 + is_clear, work + cost
         kept = 0
         for index in range(count):
