@@ -17,6 +17,7 @@ from .knots.identify import identify as identify
 from .knots.identify import identify_many as identify_many
 from .knots.invariant_table import invariant_table as invariant_table
 from .knots.parse import parse as parse
+from .knots.proof_picture import draw_proof as draw_proof
 from .knots.sample import sample as sample
 from .knots.simplify import simplify as simplify
 from .knots.simplify import simplify_many as simplify_many

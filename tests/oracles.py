@@ -2,6 +2,7 @@
 
 import functools
 
+import numpy as np
 import regina
 from database_knotinfo import link_list
 from hypothesis import strategies as st
@@ -56,3 +57,16 @@ def diagrams(draw, max_size=9):
     for step, row in enumerate(rows):
         x[row], o[row] = columns[step], columns[step - 1]
     return Diagram(x, o)
+
+
+def on_the_lattice(diagram):
+    """Unit steps along the grid, with the columns one level above the rows."""
+    corners, row = [], 0
+    for _ in range(diagram.size):
+        x, o = diagram.x[row], diagram.o[row]
+        corners += [(o, -row, 1), (o, -row, 0), (x, -row, 0), (x, -row, 1)]
+        row = diagram.o.index(x)
+    edges = zip(np.array(corners), np.roll(corners, -1, axis=0), strict=True)
+    return np.vstack([np.linspace(a, b, abs(b - a).sum(), endpoint=False).round() for a, b in edges]).astype(
+        int
+    )

@@ -10,8 +10,6 @@ import tyro
 from knotgym.cli.options import InputOptions, Links, OutputOptions, SearchOptions, Target, Threads
 from knotgym.files.output import check_output
 
-_LARGEST_AS_TEXT = 200
-
 
 def simplify(
     source: InputOptions,
@@ -103,44 +101,33 @@ def draw(
     source: InputOptions,
     search: SearchOptions,
     out: Annotated[Path | None, tyro.conf.arg(aliases=["-o"], metavar="FILE")] = None,
+    line: Annotated[int | None, tyro.conf.arg(metavar="INT")] = None,
     simplified: bool = False,
     links: Links = False,
+    monochrome: bool = False,
+    arrows: bool = False,
+    plain: bool = False,
     pixels: Annotated[int | None, tyro.conf.arg(metavar="INT")] = None,
     overwrite: bool = False,
 ) -> int:
-    """Draw a diagram as a PNG, an SVG or text, or its simplification as a GIF.
+    """Draw a diagram, or the proof in a file of certificates. A GIF shows the moves.
 
     Args:
-        out: A name that ends in .png, .svg or .gif. Without one, the picture is printed as text.
+        out: A name that ends in .png, .svg, .pdf, .tikz or .gif. Without one, a diagram is printed as text.
+        line: The line of the code or certificate to draw, in a file of several.
         simplified: Draw the smallest grid found, in place of the diagram as given.
+        monochrome: Use black and grey alone.
+        arrows: Show the direction.
+        plain: Leave out the markers and the ruling.
         pixels: The picture's width.
         overwrite: Replace the file if it exists.
     """
-    import knotgym
-    from knotgym.cli.inputs import only_code
-    from knotgym.draw import to_text
+    from knotgym.cli.pictures import draw_input
 
-    ending = out and out.suffix.lower()
-    if out:
-        if ending not in (".png", ".svg", ".gif"):
-            raise ValueError(f"cannot write {out}: a picture's name ends in .png, .svg or .gif")
-        check_output(out, overwrite)
-    diagram = knotgym.Diagram(*only_code(source, links).rows, links=links)
-    settings = vars(search) | {"links": links}
-    if out and ending == ".gif":
-        from knotgym.knots.animation import animate, check_size
-
-        check_size(diagram)
-        animate(knotgym.simplify(diagram, **settings).certificate, out, pixels=pixels, overwrite=overwrite)
-        return 0
-    if simplified:
-        diagram = knotgym.simplify(diagram, **settings).diagram
-    if out:
-        diagram.draw(out, pixels=pixels, overwrite=overwrite)
-    elif diagram.size > _LARGEST_AS_TEXT:
-        raise ValueError(f"size {diagram.size:,} is too large for text: give --out knot.png")
-    else:
-        print(to_text(diagram.to_array()))
+    style = {"monochrome": monochrome, "arrows": arrows, "plain": plain}
+    draw_input(
+        source, search, out, line, simplified, links, {**style, "pixels": pixels, "overwrite": overwrite}
+    )
     return 0
 
 

@@ -4,7 +4,6 @@ import os
 import re
 import sys
 from collections.abc import Iterator
-from itertools import islice
 
 from knotgym.cli.options import Input
 from knotgym.codes.curves.polygon import LOOKS_OPEN, OpenChainError
@@ -60,10 +59,3 @@ def draw_entry(entry: Entry, links: bool | None, closed: bool) -> DrawnCode:
         ) from None
     except LinkError as error:
         raise ValueError(error if links is None else f"{error}; to read a link, give --links") from None
-
-
-def only_code(source: Input, links: bool) -> DrawnCode:
-    first, *others = islice(entries(source), 2)
-    if others:
-        raise ValueError("this command takes one code, but the input has more")
-    return draw_entry(first, links, source.closed)

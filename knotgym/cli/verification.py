@@ -11,7 +11,7 @@ from knotgym.proofs.schema import MAX_CHARACTERS
 _SHOWN = 60  # characters of the input
 
 
-def _texts(path: str) -> Iterator[tuple[int, str]]:
+def certificate_texts(path: str) -> Iterator[tuple[int, str]]:
     """Each certificate with its line. One that an editor has indented runs from a lone { to a lone }."""
     numbered = enumerate(read_lines(path, MAX_CHARACTERS), 1)
     for number, line in numbered:
@@ -31,7 +31,7 @@ def _texts(path: str) -> Iterator[tuple[int, str]]:
 def verify_file(path: str) -> int:
     """Print what each certificate proves, and return 1 if any is rejected."""
     count = rejected = 0
-    for line, text in _texts(path):
+    for line, text in certificate_texts(path):
         count += 1
         try:
             certificate = Certificate.from_json(text)

@@ -227,11 +227,16 @@ class Diagram:
         """The Alexander polynomial's exact coefficients: symmetric, and summing to 1."""
         return alexander(_small_rows(self, "the Alexander polynomial"))
 
-    def draw(self, path: str | Path, *, pixels: int | None = None, overwrite: bool = False) -> None:
-        """Write a picture to a .png or .svg file."""
+    def draw(
+        self, path: str | Path, *, pixels: int | None = None, overwrite: bool = False, **style: bool
+    ) -> None:
+        """Write a picture to a .png, .svg, .pdf or .tikz file.
+
+        `style` may set `monochrome`, `arrows` to show the direction, and `plain` for no markers or ruling.
+        """
         from knotgym import draw  # Pillow loads only for those who draw
 
-        draw.save(self.to_array(), path, pixels=pixels, overwrite=overwrite)
+        draw.save(self.to_array(), path, pixels=pixels, overwrite=overwrite, **style)
 
     def _repr_png_(self) -> bytes:
         """Jupyter shows this."""

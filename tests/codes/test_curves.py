@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from oracles import diagrams, jones
+from oracles import diagrams, jones, on_the_lattice
 
 import knotgym
 from knotgym import Diagram
@@ -41,19 +41,6 @@ def plain_projection(points):
             over = [labels[other, one], labels[other, one] + 1][:: 1 if turn > 0 else -1]
             pd.append([each % len(passes) + 1 for each in (label, over[0], label + 1, over[1])])
     return pd
-
-
-def on_the_lattice(diagram):
-    """Unit steps along the grid, with the columns one level above the rows."""
-    corners, row = [], 0
-    for _ in range(diagram.size):
-        x, o = diagram.x[row], diagram.o[row]
-        corners += [(o, -row, 1), (o, -row, 0), (x, -row, 0), (x, -row, 1)]
-        row = diagram.o.index(x)
-    edges = zip(np.array(corners), np.roll(corners, -1, axis=0), strict=True)
-    return np.vstack([np.linspace(a, b, abs(b - a).sum(), endpoint=False).round() for a, b in edges]).astype(
-        int
-    )
 
 
 def rotation(seed):
