@@ -1,33 +1,39 @@
-"""The Jones polynomial, by carrying Kauffman's bracket down the rows.
+"""The Jones polynomial, by carrying Kauffman's bracket down a sweep.
 
-Below each row, the columns under way are joined in pairs by the smoothed diagram above. Such a *matching* is
+After each step, the strands under way are joined in pairs by the smoothed diagram above. Such a *matching* is
 a word of brackets, held as bits with 1 for "(". Words are padded at the top with "()()...", so that those of
 each width come first in the order of all. Each has a weight, a Laurent polynomial in q = A² = t^(-1/2).
 """
 
 import math
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from knotgym.compiled.jit import jit, jit_inline, jit_without_allocation
-from knotgym.grid.crossings import count_crossings
-from knotgym.grid.moves import COLUMNS, ROWS, Grid, Rows, ends, grid_of
+from knotgym.grid.moves import Rows
+from knotgym.invariants.sweeps import (
+    CAP,
+    CUP,
+    KIND,
+    MATCHINGS,
+    MAX_WIDTH,
+    POSITION,
+    TURN,
+    TWIST,
+    WIDTH,
+    Integers,
+    Sweep,
+    grid_sweep,
+)
 
-Integers = NDArray[np.int64]
-
-MAX_WIDTH = 24  # columns under way at once
-MAX_WORK, _MOST_WEIGHTS = 2e10, 2**24  # about half a minute, and 270 MB
+_MOST_WORK, _MOST_WEIGHTS = 1e10, 2**24  # about half a minute, and 270 MB
 _FINGERPRINT_WORK = 2**24  # about 0.2 s
 _MODULUS_BITS = 61
 
-_CUP, _CAP, _CROSSING = range(3)
-_KIND, _POSITION, _WIDTH, _TWIST = range(4)  # of a step; the width is that before it
 _HALF, _PAIR = MAX_WIDTH // 2, 0b10
 _ALL_PAIRS = int("10" * _HALF, 2)
-_MATCHINGS = np.array([math.comb(2 * pairs, pairs) // (pairs + 1) for pairs in range(_HALF + 1)])
 
 # A fingerprint is the value at this q, and at its inverse, modulo 2^64.
 _POINT = 0x9E3779B97F4A7C15
@@ -49,81 +55,6 @@ def _rank_tables() -> tuple[NDArray[np.int32], NDArray[np.int32]]:
 _HIGH_RANK, _LOW_RANK = _rank_tables()
 
 
-class Sweep(NamedTuple):
-    """A grid as cups, caps and crossings. The polynomial is ±q^shift times the weight that they leave."""
-
-    steps: Integers  # none if the grid is too wide
-    work: float  # matchings, summed over the steps
-    matchings: int  # at the widest
-    writhe: int
-    shift: int
-
-
-@jit
-def _widest(grid: Grid, size: int, axis: int) -> int:
-    width = widest = 0
-    for line in range(size):
-        for other in ends(grid, axis, line):
-            width += 1 if min(ends(grid, 1 - axis, other)) == line else -1
-        widest = max(widest, width)
-    return widest
-
-
-@jit_inline
-def _record(steps: Integers, count: int, kind: int, position: int, width: int, twist: int) -> int:
-    steps[count, _KIND], steps[count, _POSITION] = kind, position
-    steps[count, _WIDTH], steps[count, _TWIST] = width, twist
-    return count + 1
-
-
-@jit
-def _sweep(grid: Grid, size: int, axis: int) -> Sweep:
-    """Along either axis: the dual diagram is the same link."""
-    widest = _widest(grid, size, axis)
-    if widest > MAX_WIDTH:
-        return Sweep(np.empty((0, 4), np.int64), np.inf, 0, 0, 0)
-    steps, under_way = np.empty((size * widest, 4), np.int64), np.empty(widest + 2, np.int64)
-    count = width = writhe = twists = 0
-    for line in range(size):
-        x, o = ends(grid, axis, line)
-        left, right = min(x, o), max(x, o)
-        opens_left = min(ends(grid, 1 - axis, left)) == line
-        opens_right = min(ends(grid, 1 - axis, right)) == line
-        first = passed = 0
-        for column in under_way[:width]:
-            first, passed = first + (column < left), passed + (left < column < right)
-        if opens_left and opens_right:
-            count = _record(steps, count, _CUP, first, width, 0)
-            for later in range(width - 1, first - 1, -1):
-                under_way[later + 2] = under_way[later]
-            under_way[first], first, width = left, first + 1, width + 2
-        way = -1 if opens_left and not opens_right else 1  # in which one strand slides under the others
-        strand = first if way > 0 else first + passed
-        for _ in range(passed):
-            count = _record(steps, count, _CROSSING, min(strand, strand + way), width, -way)
-            under_way[strand] = under_way[strand + way]
-            start, stop = ends(grid, 1 - axis, under_way[strand])
-            writhe += 1 if (o < x) == (start < stop) else -1
-            strand, twists = strand + way, twists - way
-        under_way[strand] = right if way > 0 else left
-        if not (opens_left or opens_right):
-            count, width = _record(steps, count, _CAP, strand, width, 0), width - 2
-            for later in range(strand, width):
-                under_way[later] = under_way[later + 2]
-    work = 0.0
-    for step in range(count):
-        work += _MATCHINGS[steps[step, _WIDTH] // 2]
-    # The last cap closes the loop that counts as 1.
-    return Sweep(steps[: count - 1], work, _MATCHINGS[widest // 2], writhe, -(twists + 3 * writhe) // 2)
-
-
-@jit
-def _best_sweep(rows: Rows) -> Sweep:
-    grid, size = grid_of(rows), rows.shape[1]
-    down, across = _sweep(grid, size, ROWS), _sweep(grid, size, COLUMNS)
-    return down if down.work <= across.work else across
-
-
 @jit_inline
 def _rank(word: int) -> int:
     return _HIGH_RANK[np.uintp(word >> _HALF)] + _LOW_RANK[np.uintp(word & (2**_HALF - 1))]
@@ -138,15 +69,21 @@ def _next_word(word: int) -> int:
 
 
 @jit_inline
+def _partner(word: int, position: int) -> int:
+    depth = 2 * (word >> position & 1) - 1
+    way = -depth
+    while depth:
+        position += way
+        depth += 2 * (word >> position & 1) - 1
+    return position
+
+
+@jit_inline
 def _rejoined(word: int, position: int) -> int:
     """Two neighbours that are no pair become one, and so do their partners."""
     bits = word >> position & 3
     if bits != 0b01:
-        way, partner, depth = (-1, position, 1) if bits else (1, position + 1, -1)
-        while depth:
-            partner += way
-            depth += 2 * (word >> partner & 1) - 1
-        word ^= 1 << partner
+        word ^= 1 << _partner(word, position + (not bits))
     return word & ~(3 << position) | _PAIR << position
 
 
@@ -167,24 +104,27 @@ def _add(new: Integers, target: int, old: Integers, source: int, sign: int, powe
 
 @jit_without_allocation
 def _take_step(step: Integers, words: Integers, old: Integers, new: Integers, modulus: int) -> None:
-    kind, position, twist, pairs = step[_KIND], step[_POSITION], step[_TWIST], step[_WIDTH] // 2
+    kind, position, twist, pairs = step[KIND], step[POSITION], step[TWIST], step[WIDTH] // 2
     below = (1 << position) - 1
-    for matching in range(_MATCHINGS[pairs + (kind == _CUP) - (kind == _CAP)]):
+    for matching in range(MATCHINGS[pairs + (kind == CUP) - (kind == CAP)]):
         for lane in range(new.shape[1]):
             new[matching, lane] = 0
-    for matching in range(_MATCHINGS[pairs]):
+    for matching in range(MATCHINGS[pairs]):
         word = words[matching]
         is_pair = word >> position & 3 == _PAIR
-        if kind == _CUP:
-            word = ((word & ~below) << 2 | _PAIR << position | word & below) & (2**MAX_WIDTH - 1)
+        if kind in (CUP, TURN):
+            if kind == CUP:
+                word = ((word & ~below) << 2 | _PAIR << position | word & below) & (2**MAX_WIDTH - 1)
+            else:
+                word = word & ~(2 * below + 1) | (word & below | 1 << _partner(word, position)) << 1
             _add(new, _rank(word), old, matching, 1, 0, modulus)
             continue
         word = word if is_pair else _rejoined(word, position)
-        if kind == _CAP:
+        if kind == CAP:
             word = _PAIR << (MAX_WIDTH - 2) | word >> 2 & ~below | word & below
         # A loop is -q - 1/q. A crossing is 1 + q^twist times a cap and a cup, so a kink is -q^(2 twist).
         _add(new, _rank(word), old, matching, -1 if is_pair else 1, twist + is_pair * (twist or 1), modulus)
-        if is_pair == (kind == _CAP):
+        if is_pair == (kind == CAP):
             target, sign, power = (_rank(word), -1, -1) if is_pair else (matching, 1, 0)
             _add(new, target, old, matching, sign, power, modulus)
 
@@ -212,7 +152,7 @@ def jones_fingerprints(rows: Rows) -> tuple[int, int]:
     The unknot has 1, 1. Knots whose fingerprints differ, neither being 0, are different. Stored certificates
     rest on the point, and on the limits never falling.
     """
-    sweep = _best_sweep(rows)
+    sweep = grid_sweep(rows)
     if sweep.work > _FINGERPRINT_WORK:
         return 0, 0
     values = np.empty(2, np.int64)
@@ -244,31 +184,30 @@ def _extent(steps: Integers) -> tuple[int, int, int]:
     """Bounds on the powers of q, with two to spare, and on the bits of a coefficient with its sign."""
     lowest, highest, bits = -2, 2, 2
     for step in steps:
-        lowest += min(2 * step[_TWIST], 0) - (step[_KIND] == _CAP)
-        highest += max(2 * step[_TWIST], 0) + (step[_KIND] == _CAP)
-        bits += step[_KIND] != _CUP
+        lowest += min(2 * step[TWIST], 0) - (step[KIND] == CAP)
+        highest += max(2 * step[TWIST], 0) + (step[KIND] == CAP)
+        bits += step[KIND] not in (CUP, TURN)
     return lowest, highest, bits
 
 
-def _cost(sweep: Sweep) -> float:
+def jones_cost(sweep: Sweep) -> float:
+    """The additions that `jones` would make, roughly."""
     lowest, highest, bits = _extent(sweep.steps)
     if sweep.matchings * (highest - lowest) > _MOST_WEIGHTS:
         return math.inf
     return sweep.work * (highest - lowest) * math.ceil(bits / _MODULUS_BITS)
 
 
-def jones_cost(rows: Rows) -> float:
-    """The additions that `jones` would make, roughly. It refuses more than MAX_WORK."""
-    return _cost(_best_sweep(rows))
-
-
 def jones(rows: Rows) -> dict[float, int]:
     """Each power of t with its exact coefficient. An even number of components gives half-integer powers."""
-    sweep = _best_sweep(rows)
-    if _cost(sweep) > MAX_WORK:
+    return jones_along(grid_sweep(rows))
+
+
+def jones_along(sweep: Sweep) -> dict[float, int]:
+    if jones_cost(sweep) > _MOST_WORK:
         raise ValueError(
-            f"the knot is too complex for its Jones polynomial: its grid has size {rows.shape[1]:,} and "
-            f"{count_crossings(rows):,} crossings; the limit is about 100, or more if it is thin"
+            "the knot is too complex for its Jones polynomial: the limit is about 200 crossings after "
+            "simplifying, or more for a thin knot"
         )
     lowest, highest, bits = _extent(sweep.steps)
     found, product = dict[int, int](), 1

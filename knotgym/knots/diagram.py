@@ -1,7 +1,7 @@
 """The diagram that users hold."""
 
 import functools
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, SupportsIndex
 
@@ -9,19 +9,23 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from knotgym.codes.exports import grid_to_braid, grid_to_dt
+from knotgym.codes.layout import lay_out
+from knotgym.codes.pd import pd_darts
 from knotgym.codes.planar import grid_to_pd
 from knotgym.codes.text import Code, Kind, read_code
 from knotgym.grid.actions import apply_action, fill_mask, is_legal
 from knotgym.grid.components import count_components
+from knotgym.grid.crossings import count_crossings
 from knotgym.grid.kinds import KIND_NAMES, action_count
 from knotgym.grid.move import Move
 from knotgym.grid.move_sets import ALL_ISOTOPIES, MoveSet, isotopies
 from knotgym.grid.moves import COLUMNS, PADDING, ROWS, Grid, O, X, grid_of, load, new_grid
 from knotgym.grid.validity import LinkError, check_grid, checked_sizes
 from knotgym.invariants.alexander import alexander
-from knotgym.invariants.jones import jones, jones_cost
+from knotgym.invariants.jones import jones_along, jones_cost
 from knotgym.invariants.legendrian import rotation_number, thurston_bennequin, writhe
 from knotgym.invariants.signature import signature, small_signature
+from knotgym.invariants.sweeps import Sweep, grid_sweep, planar_sweep
 from knotgym.knots.reading import offers_links, read_knot
 from knotgym.search.solver import shrunk
 from knotgym.table.small_knots import knot_index, table_rows
@@ -29,6 +33,7 @@ from knotgym.table.small_knots import knot_index, table_rows
 _ANY_MOVE = MoveSet(KIND_NAMES).bits
 _SMALL_SIZE = 16  # up to which an invariant is quicker than a search for a smaller grid
 _CHEAP_JONES = 300_000  # likewise
+_MOST_FOR_JONES = 3_000  # crossings, past which even the thinnest knot is too much work
 
 
 class Diagram:
@@ -217,11 +222,14 @@ class Diagram:
     def jones(self) -> dict[float, int]:
         """Each power of t with its exact coefficient: {1: 1, 3: 1, 4: -1} for the right-handed trefoil.
 
-        A knot past the limit, which is about 100 crossings, is refused with a ValueError.
+        A knot past the limit, which is about 200 crossings, is refused with a ValueError.
         """
-        rows = self.to_array()
-        # The smaller grid may well be the wider one.
-        return jones(rows if jones_cost(rows) < _CHEAP_JONES else min(rows, _shrunk(self), key=jones_cost))
+        sweeps = []
+        for sweep in _sweeps(self):
+            sweeps.append(sweep)
+            if jones_cost(sweep) < _CHEAP_JONES:
+                break
+        return jones_along(min(sweeps, key=jones_cost))
 
     def alexander(self) -> tuple[int, ...]:
         """The Alexander polynomial's exact coefficients: symmetric, and summing to 1."""
@@ -260,6 +268,16 @@ class Diagram:
 @functools.lru_cache(maxsize=16)  # several invariants of one diagram share the search
 def _shrunk(diagram: Diagram) -> NDArray[np.int32]:
     return shrunk(diagram.to_array(), _SMALL_SIZE)
+
+
+def _sweeps(diagram: Diagram) -> Iterator[Sweep]:
+    """Ways to the Jones polynomial, the quickest to find first. The smaller grid may have more crossings."""
+    yield grid_sweep(given := diagram.to_array())
+    yield grid_sweep(small := _shrunk(diagram))
+    for rows in small, given:
+        if count_crossings(rows) <= _MOST_FOR_JONES:
+            opposite = pd_darts(grid_to_pd(rows), links=True)
+            yield planar_sweep(opposite, writhe(lay_out(opposite)))  # the code may have extra kinks
 
 
 def _small_rows(diagram: Diagram, purpose: str) -> NDArray[np.int32]:

@@ -1,13 +1,16 @@
+import random
 import re
 
 import numpy as np
 import pytest
 import regina
+import spherogram
 from hypothesis import given
 from oracles import diagrams, knotinfo, link_diagrams
 
 from knotgym import Diagram
-from knotgym.invariants.jones import _POINT, jones, jones_fingerprints, jones_shows_knotted
+from knotgym.invariants.jones import _POINT, jones, jones_along, jones_fingerprints, jones_shows_knotted
+from knotgym.knots.diagram import _sweeps
 from knotgym.table.knotinfo import load_knotinfo
 
 
@@ -46,6 +49,20 @@ def test_fingerprints_are_values_of_the_polynomial(diagram):
         assert (value - sum(c * pow(_POINT, side * p, 2**64) for p, c in jones(rows).items())) % 2**64 == 0
     assert jones_fingerprints(diagram.mirror().to_array()) == jones_fingerprints(rows)[::-1]
     assert jones_shows_knotted(rows) == (jones(rows) != {0: 1})
+
+
+@given(link_diagrams(max_size=16))
+def test_any_order_of_crossings_gives_the_same_polynomial(diagram):
+    for sweep in _sweeps(diagram):
+        assert jones_along(sweep) == jones(diagram.to_array())
+
+
+def test_a_knot_too_wide_for_its_rows_agrees_with_regina():
+    random.seed(3)
+    pd = spherogram.random_link(220, 1, alternating=True, simplify=None).PD_code(min_strand_index=1)
+    diagram = Diagram.from_pd(pd)
+    assert jones_fingerprints(diagram.to_array()) == (0, 0)
+    assert diagram.jones() == reginas(diagram)
 
 
 def test_it_is_exact_past_64_bits():
