@@ -76,7 +76,9 @@ def pdf(picture: Picture, pixels: int) -> bytes:
 def tikz(picture: Picture, pixels: int) -> bytes:
     """A tikzpicture for \\input, which needs no library but TikZ itself."""
     picture = _in_points(picture, pixels)
-    colours = dict.fromkeys(each.colour for each in (*picture.strokes, *picture.labels))
+    colours = sorted(
+        {stroke.colour for stroke in picture.strokes} | {label.colour for label in picture.labels}
+    )
     lines = [
         r"\begin{tikzpicture}[x=1pt, y=-1pt, line cap=round]",
         *(rf"\definecolor{{ink{colour:06x}}}{{RGB}}{{{str(channels(colour))[1:-1]}}}" for colour in colours),

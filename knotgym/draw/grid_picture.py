@@ -4,14 +4,12 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from knotgym.draw.shapes import PAPER, Picture, Stroke, arrowhead
 from knotgym.grid.components import label_components
-from knotgym.grid.moves import COLUMNS, ROWS, grid_of
+from knotgym.grid.moves import COLUMNS, ROWS, Rows, grid_of
 from knotgym.grid.validity import check_grid
 
-Rows = NDArray[np.integer]
 Spans = list[list[int]]  # the two ends of each line, in ascending order
 
 _FEWEST_CELLS = 6  # smaller diagrams are centred, not blown up
@@ -85,12 +83,6 @@ def _components(rows: Rows) -> list[int]:
     return component_of.tolist()
 
 
-def _along(axis: int, line: float, start: float, stop: float, width: float, colour: int) -> Stroke:
-    if axis == ROWS:
-        return Stroke(start, line, stop, line, width, colour)
-    return Stroke(line, start, line, stop, width, colour)
-
-
 def _markers(rows: Rows, style: Style) -> Iterator[Stroke]:
     for row, (x, o) in enumerate(rows.T.tolist()):
         if style.monochrome:
@@ -126,8 +118,8 @@ def _arrows(rows: Rows, components: list[int], inks: Inks, width: float) -> Iter
         if room > 1 or component not in shown:
             shown.add(component)
             reach = way * (0.16 if room > 1 else 0.1)
-            place = (middle, line, reach, 0) if axis == ROWS else (line, middle, 0, reach)
-            yield from arrowhead(*place, 0.8 * width, inks.lines[component % len(inks.lines)][axis])
+            x, y, dx, dy = (middle, line, reach, 0) if axis == ROWS else (line, middle, 0, reach)
+            yield from arrowhead(x, y, dx, dy, 0.8 * width, inks.lines[component % len(inks.lines)][axis])
 
 
 def _strokes(rows: Rows, style: Style, mark: Mark, is_frame: bool) -> Iterator[Stroke]:
@@ -139,7 +131,9 @@ def _strokes(rows: Rows, style: Style, mark: Mark, is_frame: bool) -> Iterator[S
     width = 0.34 if size > _LARGEST_MARKED else 0.11 if style.monochrome else 0.18
     ruling = [line - 0.5 for line in range(size + 1)] if has_markers else []
     for axis, line in mark.lines:
-        yield _along(axis, line, *(across, down)[axis][line], 1, inks.highlight)
+        start, stop = (across, down)[axis][line]
+        x0, y0, x1, y1 = (start, line, stop, line) if axis == ROWS else (line, start, line, stop)
+        yield Stroke(x0, y0, x1, y1, 1, inks.highlight)
     for x in ruling:
         yield Stroke(x, -0.5, x, size - 0.5, 0.035, inks.ruling)
     for row, (left, right) in enumerate(across):

@@ -51,7 +51,8 @@ class Picture(NamedTuple):
             for x0, y0, x1, y1, pen, ink, r in self.strokes
         ]
         labels = [
-            Label(x + scale * a, y + scale * b, scale * size, *rest) for a, b, size, *rest in self.labels
+            Label(x + scale * a, y + scale * b, scale * size, ink, text)
+            for a, b, size, ink, text in self.labels
         ]
         return Picture(strokes, left, top, width, scale * self.height, labels)
 

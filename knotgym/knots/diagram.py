@@ -31,7 +31,7 @@ from knotgym.search.solver import shrunk
 from knotgym.table.small_knots import knot_index, table_rows
 
 _ANY_MOVE = MoveSet(KIND_NAMES).bits
-_SMALL_SIZE = 16  # up to which an invariant is quicker than a search for a smaller grid
+_SMALL_SIZE = 28  # up to which an invariant is quicker than a search for a smaller grid
 _CHEAP_JONES = 300_000  # likewise
 _MOST_FOR_JONES = 3_000  # crossings, past which even the thinnest knot is too much work
 
@@ -190,7 +190,7 @@ class Diagram:
 
     def to_braid(self) -> list[int]:
         """A braid word whose closure is this knot, as `from_braid` reads it. It need not be the shortest."""
-        return grid_to_braid(_small_rows(self, "a braid word"))
+        return grid_to_braid(_small_rows(self, "a braid word", small=0))
 
     def writhe(self) -> int:
         """The sum of the crossings' signs, in the diagram as drawn."""
@@ -211,10 +211,8 @@ class Diagram:
     def determinant(self) -> int:
         """The absolute value of the Alexander polynomial at -1."""
         rows = _small_rows(self, "the determinant")
-        if (
-            rows.shape[1] <= 4 * _SMALL_SIZE
-            and (found := small_signature(grid_of(rows), rows.shape[1])[1]) > 0
-        ):
+        found = small_signature(grid_of(rows), rows.shape[1])[1] if rows.shape[1] <= 2 * _SMALL_SIZE else -1
+        if found > 0:
             return found
         coefficients = alexander(rows)
         return abs(sum(coefficients[::2]) - sum(coefficients[1::2]))
@@ -267,7 +265,7 @@ class Diagram:
 
 @functools.lru_cache(maxsize=16)  # several invariants of one diagram share the search
 def _shrunk(diagram: Diagram) -> NDArray[np.int32]:
-    return shrunk(diagram.to_array(), _SMALL_SIZE)
+    return shrunk(diagram.to_array(), above=0)
 
 
 def _sweeps(diagram: Diagram) -> Iterator[Sweep]:
@@ -280,9 +278,9 @@ def _sweeps(diagram: Diagram) -> Iterator[Sweep]:
             yield planar_sweep(opposite, writhe(lay_out(opposite)))  # the code may have extra kinks
 
 
-def _small_rows(diagram: Diagram, purpose: str) -> NDArray[np.int32]:
+def _small_rows(diagram: Diagram, purpose: str, small: int = _SMALL_SIZE) -> NDArray[np.int32]:
     rows = diagram._knot_rows(purpose)
-    return rows if diagram.size <= _SMALL_SIZE else _shrunk(diagram)
+    return rows if diagram.size <= small else _shrunk(diagram)
 
 
 def _redraw(kind: Kind, code: Any, extra: Any = None, links: bool = False) -> Diagram:

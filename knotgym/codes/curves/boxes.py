@@ -88,7 +88,7 @@ def open_node(boxes: Boxes, node: int, waiting: int, low: Vector, high: Vector) 
         for axis in range(3):
             is_near &= boxes.lowest[family, axis, child] <= MARGIN + high[axis]
             is_near &= boxes.lowest[family, axis + 3, child] <= MARGIN - low[axis]
-        near |= np.int64(is_near) << child
+        near |= (1 if is_near else 0) << child
     while near:
         boxes.pending[np.uintp(waiting)] = (
             _FAN * (node + 1) + _BIT_OF[np.uint32(near & -near) % np.uint32(37)]

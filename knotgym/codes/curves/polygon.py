@@ -45,7 +45,7 @@ def as_points(points: Any) -> Points:
         ) from None
     if array.dtype.kind not in "iuf" or array.shape[1:] != (3,):
         raise ValueError(f"a curve is an array of numbers [points, 3], not {array.dtype} {list(array.shape)}")
-    return np.require(array, np.float64, "CWE")
+    return np.require(array, np.float64, ["C", "W", "E"])
 
 
 @jit
