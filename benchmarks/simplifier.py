@@ -1,6 +1,6 @@
 """The simplifier against SnapPy, on one core, from a PD code as a list to the result with its certificate.
 
-KnotInfo's codes and the samples need no files. The others are CSV or JSON Lines files of PD codes.
+KnotInfo's codes need no files. The others are CSV or JSON Lines files of PD codes.
 """
 
 import json
@@ -24,7 +24,7 @@ PD = list[list[int]]
 Row = tuple[str, str, str]
 Result = TypeVar("Result")
 
-SEEDS, SAMPLES = 20, 10_000
+SEEDS = 20
 
 
 def read(path: Path) -> dict[str, PD]:
@@ -113,31 +113,13 @@ def knotinfo_rows() -> Iterator[Row]:
     yield "`alexander` of table knots", f"mean {seconds_each * 1e3:.3f} ms", ""
 
 
-def identify_rows() -> Iterator[Row]:
-    for label, names, count in (
-        ("36 classes", None, SAMPLES),
-        ("250 knots", knotgym.KNOT_NAMES, SAMPLES // 4),
-    ):
-        grids, labels = knotgym.sample(count, size=35, knots=names, seed=0)
-        results, seconds = timed(knotgym.identify, [knotgym.Diagram.from_array(rows) for rows in grids])
-        named = sum(
-            found.name == knotgym.KNOT_NAMES[knot] for found, knot in zip(results, labels, strict=True)
-        )
-        yield (
-            f"`identify`, size 35, {label}",
-            f"{named:,} of {count:,} proved, {count / sum(seconds):,.0f} a second",
-            "",
-        )
-
-
 def rows(very_hard: Path | None, named: Path | None, polygons: Path | None) -> Iterator[Row]:
-    knotgym.identify([[1, 5, 2, 4], [3, 1, 4, 6], [5, 3, 6, 2]])  # compiles
-    knotgym.identify("8_19")
+    knotgym.simplify([[1, 5, 2, 4], [3, 1, 4, 6], [5, 3, 6, 2]])  # compiles
+    knotgym.simplify("8_19")
     for measure, path in ((very_hard_rows, very_hard), (named_rows, named), (polygon_rows, polygons)):
         if path:
             yield from measure(path)
     yield from knotinfo_rows()
-    yield from identify_rows()
 
 
 def main(very_hard: Path | None = None, named: Path | None = None, polygons: Path | None = None) -> None:

@@ -22,6 +22,7 @@ from .knots.sample import sample as sample
 from .knots.simplify import simplify as simplify
 from .knots.simplify import simplify_many as simplify_many
 from .proofs.certificate import Certificate as Certificate
+from .table.names import knot_names as knot_names
 from .table.small_knots import KNOT_NAMES as KNOT_NAMES
 
 __version__: str

@@ -17,7 +17,9 @@ from tqdm import tqdm
 from knotgym.codes.grids import grid_to_rows
 from knotgym.codes.planar import grid_to_pd
 from knotgym.grid.moves import PADDING
-from knotgym.table.knotinfo import FILE, KnotInfo
+from knotgym.invariants.determinant import fingerprint_of
+from knotgym.search import table_neighbours
+from knotgym.table.knotinfo import CHIRAL, FILE, SAME, SAME_IF_REVERSED, KnotInfo
 
 CREDIT = "C. Livingston and A. H. Moore, KnotInfo: Table of Knot Invariants, knotinfo.org"
 
@@ -56,6 +58,13 @@ def bounds(text: str) -> list[int]:
     return known if isinstance(known, list) else [known, known]
 
 
+def mirroring(entry: dict[str, str]) -> int:
+    kind = entry["symmetry_type"].strip()
+    if kind in ("chiral", "reversible"):
+        return CHIRAL
+    return SAME_IF_REVERSED if kind == "negative amphicheiral" else SAME
+
+
 def main() -> None:
     entries = link_list()[1:]
     grids = {entry["name"]: minimal_grid(entry) for entry in tqdm(entries)}
@@ -74,10 +83,13 @@ def main() -> None:
         padded,
         [bounds(entry["unknotting_number"]) for entry in entries],
         [bounds(entry["smooth_four_genus"]) for entry in entries],
+        list(map(mirroring, entries)),
     )
-    table = KnotInfo(np.array(list(grids)), *(np.array(column, np.int8) for column in numbers))
+    fingerprints = np.array([fingerprint_of(np.array(rows, np.int32)) for rows in grids.values()], np.int32)
+    table = KnotInfo(np.array(list(grids)), *(np.array(column, np.int8) for column in numbers), fingerprints)
     source = f"{CREDIT}, version {version('database_knotinfo')}"
     np.savez_compressed(package / FILE, source=source, **table._asdict())
+    np.savez_compressed(package / table_neighbours.FILE, **table_neighbours.survey()._asdict())
 
 
 if __name__ == "__main__":

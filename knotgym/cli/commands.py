@@ -29,7 +29,7 @@ def simplify(
 def identify(
     source: InputOptions, search: SearchOptions, output: OutputOptions, threads: Threads = None
 ) -> int:
-    """Name knots of up to 10 crossings, with a proof."""
+    """Name prime knots of up to 13 crossings and their sums, with a proof."""
     from knotgym.cli import answers, reports
     from knotgym.knots.identify import identify_many
 

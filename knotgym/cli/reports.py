@@ -80,19 +80,21 @@ def _identify_fields(found: Identification) -> dict[str, Any]:
     return {
         "knot": found.name,
         "mirrored": found.mirrored,
+        "factors": found.factors,
         "is_unknot": found.is_unknot,
         "candidates": found.candidates,
-        "timed_out": found.simplification.timed_out,
+        "timed_out": found.timed_out,
     }
 
 
 def _identify_cells(found: Identification, short: bool) -> list[str]:
     if found.name:
-        return [str(found.certificate.verdict), "proved"]
+        return [str(found), "proved"]
     candidates = found.candidates
     allowed = f"{len(candidates)} table knots" if short and len(candidates) > 8 else ", ".join(candidates)
-    status = f"not proved; the invariants allow {allowed}" if candidates else "not in the table"
-    return [str(found.certificate.verdict), status + " (timed out)" * found.simplification.timed_out]
+    status = f"not proved; the invariants allow {allowed}" if candidates else "no prime of the table"
+    status = "a sum, of which a part has no name" if found.factors and not candidates else status
+    return [str(found), status + " (timed out)" * found.timed_out]
 
 
 SIMPLIFY = Report(

@@ -16,7 +16,7 @@ from knotgym.codes.planar import grid_floor, size_floor
 from knotgym.codes.text import Code, read_code
 from knotgym.grid.validity import check_grid
 from knotgym.invariants.determinant import fingerprint_of
-from knotgym.table.small_knots import knot_index, table_rows
+from knotgym.table.names import read_name, sum_rows
 
 
 class DrawnCode(NamedTuple):
@@ -26,7 +26,7 @@ class DrawnCode(NamedTuple):
     is_chiral: bool = True  # whether the code tells the knot from its mirror image
     # The PD codes of the summands, if the code leaves open which mirror image each of several is.
     free_summands: tuple[NDArray[np.int64], ...] = ()
-    is_atlas_name: bool = False  # drawn as the table's knot, though the Knot Atlas may mean its mirror image
+    is_atlas_name: bool = False  # drawn as KnotInfo's; the Knot Atlas or SnapPy may mean its mirror image
 
 
 def draw_code(code: Any, links: bool = False) -> DrawnCode:
@@ -55,7 +55,12 @@ def _draw(code: Code, links: bool) -> DrawnCode:
         case "curve":  # a certificate is then about the projection's PD code
             return draw_pd(curve_to_pd(code.value, bool(code.extra)))
         case "name":
-            return draw_rows(table_rows(knot_index(code.value)))._replace(is_atlas_name=not code.is_chiral)
+            return _draw_name(code)
+
+
+def _draw_name(code: Code) -> DrawnCode:
+    images, is_chiral = read_name(code.value, MAX_GRID_SIZE)
+    return draw_rows(sum_rows(images))._replace(is_atlas_name=not (is_chiral and code.is_chiral))
 
 
 def draw_pd(

@@ -23,6 +23,7 @@ _FRONTIER, _ORDER, _TARGET, _TOP, _BOTTOM, _TOP_MARKER, _FIELDS = 0, 2, 4, 5, 6,
 _COLUMN_COUNT, _ROW_COUNT = _TOP, _BOTTOM
 _LEFT, _RIGHT = 0, 1
 _BORDER, _CLOSED = 0, -1
+_LONG_WAY = 128  # columns to the right, after which a search looks to the left too
 
 
 @jit_inline
@@ -122,9 +123,15 @@ def _draw_row(
 
 @jit
 def _next_start(columns: Columns, column: int, opposite: Darts, incoming: Darts, drawn: Darts) -> int:
-    """The first column from `column` on that leads to a new crossing, made to arrive on top."""
+    """A column near `column` that leads to a new crossing, made to arrive on top."""
+    ahead = behind = column
+    steps = 0
     while columns[column, _TARGET] == _CLOSED or drawn[columns[column, _TARGET] // 4]:
-        column = columns[column, _FRONTIER + _RIGHT]
+        steps += 1
+        if steps > _LONG_WAY and steps % 2:
+            column = behind = columns[behind, _FRONTIER + _LEFT]
+        else:
+            column = ahead = columns[ahead, _FRONTIER + _RIGHT]
     target = columns[column, _TARGET]
     if target % 2:
         return column

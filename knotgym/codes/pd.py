@@ -175,3 +175,9 @@ def pair_up(labels: NDArray[np.int64], opposite: Darts) -> tuple[int, int]:
         return _LINK, components
     faces = label_cycles(opposite, 1, first_seen)
     return (_VALID if faces == darts // 4 + 2 else _NOT_PLANAR), 1
+
+
+@jit
+def is_knot_code(labels: NDArray[np.int64], opposite: Darts) -> bool:
+    """Whether `pair_up` finds no fault."""
+    return pair_up(labels, opposite)[0] == _VALID

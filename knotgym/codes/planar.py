@@ -12,6 +12,7 @@ from knotgym.grid.crossings import count_crossings
 from knotgym.grid.moves import COLUMNS, MIN_SIZE, ROWS, O, Rows, X, ends, load, new_grid
 
 MAX_PD_CROSSINGS = 5_000_000  # a grid can have a crossing in most of its cells
+_BLOCK = 128
 
 
 def grid_to_pd(rows: Rows) -> NDArray[np.int64]:
@@ -32,32 +33,22 @@ def _find_crossings(rows: Rows, crossings: int) -> tuple[NDArray[np.int32], NDAr
     """[crossing, axis, (its line, crossings before it on that line)], and the totals [axis, line]."""
     size = rows.shape[1]
     found, totals = np.zeros((crossings, 2, 2), np.int32), np.zeros((2, size), np.int32)
-    under_way = np.zeros(size + 1, np.int32)  # the columns that pass the current row, in order
-    width = crossing = 0
+    # Whether each column passes the current row, and how many of each block do, so that gaps are skipped.
+    under_way, in_block = np.zeros(size, np.int32), np.zeros(size // _BLOCK + 1, np.int32)
+    crossing = 0
     for row in range(size):
         left, right = min(rows[X, row], rows[O, row]), max(rows[X, row], rows[O, row])
+        for block in range(left // _BLOCK, right // _BLOCK + 1):
+            if in_block[block]:
+                for column in range(max(left + 1, _BLOCK * block), min(right, _BLOCK * (block + 1))):
+                    if under_way[column]:
+                        for axis, line in ((ROWS, row), (COLUMNS, column)):
+                            found[crossing, axis, 0], found[crossing, axis, 1] = line, totals[axis, line]
+                            totals[axis, line] += 1
+                        crossing += 1
         for end in (left, right):
-            index = 0
-            for earlier in range(width):
-                index += under_way[earlier] < end
-            if end == right:
-                first = index
-                while first and under_way[first - 1] > left:
-                    first -= 1
-                for passed in range(first, index):
-                    for axis, line in ((ROWS, row), (COLUMNS, np.int64(under_way[passed]))):
-                        found[crossing, axis, 0], found[crossing, axis, 1] = line, totals[axis, line]
-                        totals[axis, line] += 1
-                    crossing += 1
-            if index < width and under_way[index] == end:
-                width -= 1
-                for later in range(index, width):
-                    under_way[later] = under_way[later + 1]
-            else:
-                for later in range(width, index, -1):
-                    under_way[later] = under_way[later - 1]
-                under_way[index] = end
-                width += 1
+            in_block[end // _BLOCK] += 1 - 2 * under_way[end]
+            under_way[end] ^= 1
     return found, totals
 
 
@@ -103,7 +94,7 @@ def _label_crossings(rows: Rows, crossings: int, kinks: bool) -> NDArray[np.int6
 
 
 @jit
-def _grid_darts(rows: Rows, crossings: int) -> Darts:
+def grid_darts(rows: Rows, crossings: int) -> Darts:
     """`opposite` for the grid's own crossings."""
     opposite = np.empty(4 * crossings, np.int32)
     pair_up(_label_crossings(rows, crossings, False).reshape(-1), opposite)
@@ -134,7 +125,7 @@ def grid_floor(rows: NDArray[np.int32]) -> int:
     crossings, floor = count_crossings(rows), MIN_SIZE * count_components(rows)
     if crossings + 2 > rows.shape[1]:
         return floor
-    return max(floor, size_floor(_grid_darts(rows, crossings)))
+    return max(floor, size_floor(grid_darts(rows, crossings)))
 
 
 def _gauss_word(pd: NDArray[np.int64], backwards: bool, chiral: bool) -> NDArray[np.int64]:
@@ -165,7 +156,7 @@ def is_same_diagram(rows: Rows, other: Rows, chiral: bool) -> bool:
     ) or crossings > MAX_CROSSINGS:
         return False
     if components > 1:
-        darts, other_darts = _grid_darts(rows, crossings), _grid_darts(other, crossings)
+        darts, other_darts = grid_darts(rows, crossings), grid_darts(other, crossings)
         turned_back = other_darts[np.arange(len(darts)) ^ 2] ^ 2
         return is_isomorphic(darts, other_darts) or is_isomorphic(darts, turned_back)
     if crossings < 2:

@@ -42,7 +42,8 @@ _NAMED_CODE = re.compile(
 )
 _POINT = re.compile(r"(?=.*\.0*[1-9])([+-]?[0-9]++(\.[0-9]*+)?(e[+-]?[0-9]+)?([ ,;]+|$)){3}", re.IGNORECASE)
 _SIGNED_CROSSING = re.compile(r"\s*+([0-9]++[\s,;]++){4}[+-]?1[\s,;]*+")
-_NAME = re.compile(r"[a-z][\w -]{0,30}|[0-9]{1,3}[a-z_.][\w.]{0,12}", re.IGNORECASE)
+_TERM = r"(?:[a-z][\w -]{0,30}+|[0-9]{1,3}[a-z_.][\w.]{0,12}+)(?:(?<=_)\{[0-9]{1,4}\})?\*?"
+_NAME = re.compile(rf"{_TERM}(?: ?[#♯] ?{_TERM})*+", re.IGNORECASE)
 _DECORATED_NAME = re.compile(r"knot ?[\[(] ?(\d+), ?(\d+) ?[\])]|\{?(\d+)\}?_\{?(\d+)\}?", re.IGNORECASE)
 _KNOT_ATLAS = "Knot Atlas"
 _NUMPY_WORDS = re.compile(r"(?:np\.)?u?int[0-9]{1,2}\((-?[0-9]+)\)|(?:np\.)?array|, ?dtype=[\w.]+")
@@ -110,7 +111,7 @@ def _tidy(text: str) -> str:
             text = script.sub(rf"{mark}\g<0>", text)
         text = text.translate({ord(character): _plain_character(character) for character in set(text)})
     if "\\" in text:
-        text = re.sub(r"\\\r?\n|\\(?=[{},])", "", text)
+        text = re.sub(r"\\\r?\n|\\(?=[{},#])", "", text)
     opened = text.strip().lstrip("\"'`$ ")
     bare = opened.rstrip("\"'`$.,; \t")
     ending = opened[len(bare) :]
@@ -163,7 +164,7 @@ def read_code(code: Any, kind: Kind | None = None) -> Code:
     if kind in (None, "name") and (parts := _DECORATED_NAME.fullmatch(text[:40])):
         return Code("name", "_".join(filter(None, parts.groups())), _KNOT_ATLAS if parts[1] else None)
     if kind == "name" or (kind is None and _NAME.fullmatch(text)):
-        return Code("name", text[:40])
+        return Code("name", text)
     if kind is not None:
         return Code(kind, *_READERS[kind](text))
     nested = unwrapped(read_nested(text))

@@ -8,6 +8,7 @@ from typing import Any, SupportsIndex
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from knotgym.codes.drawn_code import draw_code
 from knotgym.codes.exports import grid_to_braid, grid_to_dt
 from knotgym.codes.layout import lay_out
 from knotgym.codes.pd import pd_darts
@@ -28,7 +29,6 @@ from knotgym.invariants.signature import signature, small_signature
 from knotgym.invariants.sweeps import Sweep, grid_sweep, planar_sweep
 from knotgym.knots.reading import offers_links, read_knot
 from knotgym.search.solver import shrunk
-from knotgym.table.small_knots import knot_index, table_rows
 
 _ANY_MOVE = MoveSet(KIND_NAMES).bits
 _SMALL_SIZE = 28  # up to which an invariant is quicker than a search for a smaller grid
@@ -80,8 +80,8 @@ class Diagram:
 
     @classmethod
     def from_name(cls, name: str) -> "Diagram":
-        """The table's minimal diagram of a prime knot of up to 10 crossings, such as "8_19"."""
-        return cls._from_valid_rows(table_rows(knot_index(name)))
+        """A minimal grid, from a name such as "8_19" or "K11n34", a mirror image "m8_19", or "3_1#4_1"."""
+        return cls._from_valid_rows(draw_code(Code("name", name)).rows)
 
     @classmethod
     @offers_links

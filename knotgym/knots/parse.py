@@ -1,9 +1,10 @@
 """Any knot code, or a list of them, redrawn as grids."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from knotgym.codes.drawn_code import DrawnCode, draw_rows
 from knotgym.codes.text import Kind, read_code
@@ -41,20 +42,28 @@ def read_one(code: Any, links: bool = False) -> DrawnCode:
     return read_knot(code, links)
 
 
-def read_many(codes: Iterable[Any], links: bool = False) -> list[DrawnCode]:
+def listed(codes: Iterable[Any]) -> list[Any] | NDArray[Any]:
     if isinstance(codes, str | Diagram):
         raise ValueError("expected a list of codes, not a single code")
+    return codes if isinstance(codes, list | np.ndarray) else list(codes)
+
+
+def read_many(
+    codes: Iterable[Any], links: bool = False, only: Sequence[int] | None = None
+) -> list[DrawnCode]:
+    """All of the codes, or those at the indices in `only`."""
+    codes = listed(codes)
+    indices = range(len(codes)) if only is None else only
     # Arrays [2, 4] may also be PD codes, which `read_one` tells apart.
     if isinstance(codes, np.ndarray) and codes.ndim == 3 and codes.shape[1] == 2 and codes.shape[2] != 4:
         sizes = checked_sizes(codes, links)
         return [
-            draw_rows(np.array(rows[:, :size], np.int32, order="C"))
-            for rows, size in zip(codes, sizes, strict=True)
+            draw_rows(np.array(codes[index, :, : sizes[index]], np.int32, order="C")) for index in indices
         ]
     drawings = []
-    for index, code in enumerate(codes):
+    for index in indices:
         try:
-            drawings.append(read_one(code, links))
+            drawings.append(read_one(codes[index], links))
         except ValueError as error:
             raise (LinkError if isinstance(error, LinkError) else ValueError)(
                 f"code {index}: {error}"

@@ -9,9 +9,11 @@ from numpy.typing import NDArray
 
 from knotgym.codes.drawn_code import DrawnCode, draw_code, draw_pd
 from knotgym.grid.validity import LinkError
-from knotgym.proofs.claims import table_verdict
+from knotgym.passes.lookup import UNKNOWN
+from knotgym.passes.tidy import take_apart
+from knotgym.search.factoring import factorise
 from knotgym.search.solver import check_settings, solve
-from knotgym.table.small_knots import FULLY_AMPHICHIRAL
+from knotgym.table.knotinfo import SAME, load_knotinfo
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -49,6 +51,9 @@ def read_knot(code: Any, links: bool = False) -> DrawnCode:
 
 def _is_own_mirror_image(pd: NDArray[np.int64]) -> bool:
     """True only with a proof."""
-    outcome = solve(draw_pd(pd), check_settings(0, 1, None, stabilise=True, naming=True))
-    verdict = table_verdict(outcome.rows, outcome.knot, True) if outcome.knot >= 0 else None
-    return verdict is not None and verdict.name in FULLY_AMPHICHIRAL
+    settings = check_settings(0, 1, None, stabilise=True)
+    parts = take_apart(solve(draw_pd(pd), settings).rows)
+    return parts is not None and all(
+        image != UNKNOWN and load_knotinfo().mirroring[image // 2] == SAME
+        for image in factorise(parts, settings).images
+    )

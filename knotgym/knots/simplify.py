@@ -1,26 +1,42 @@
 """Shrink a diagram by Dynnikov's moves, and prove what can be proved on the way."""
 
-from collections.abc import Iterable
+import json
+from collections.abc import Iterable, Sequence
+from itertools import repeat
 from typing import Any
 
+import numpy as np
+
 from knotgym.codes.drawn_code import DrawnCode
+from knotgym.codes.pd import MAX_CROSSINGS
+from knotgym.codes.planar import grid_to_pd
+from knotgym.grid.components import count_components
 from knotgym.grid.crossings import count_crossings
-from knotgym.grid.moves import MIN_SIZE
+from knotgym.grid.moves import MIN_SIZE, Rows
 from knotgym.invariants.determinant import fingerprint_of
+from knotgym.invariants.jones import jones_shows_knotted
 from knotgym.knots.diagram import Diagram
 from knotgym.knots.parse import read_many, read_one
 from knotgym.knots.reading import offers_links
+from knotgym.passes.sequence import Passes, joined, to_pd
+from knotgym.passes.tidy import take_apart, tidy_drawing
 from knotgym.proofs.certificate import Certificate
-from knotgym.proofs.claims import UNKNOT, Verdict, link_verdict, table_verdict
+from knotgym.proofs.claims import UNKNOT, Factors, Verdict, WiderVerdict, link_verdict, table_verdict
 from knotgym.proofs.history import History
-from knotgym.search.solver import Outcome, check_settings, solve, solve_many
+from knotgym.search.factoring import factorise, small_summands
+from knotgym.search.solver import Outcome, Settings, check_settings, solve, solve_many
+from knotgym.table.names import sum_rows
+
+_WORTH_TIDYING = 2_000  # lines, past which a grid's own moves are slow to undo what tidying does at once
+_HUGE_SUM = 5_000  # lines
+_DEFAULTS = check_settings(0, 1, None, stabilise=True)
 
 
 class Simplification:
     """The smallest diagram found, and the certificate that leads to it.
 
     Attributes:
-        start: The input as a grid.
+        start: The input as a grid. A large one is tidied first, if that halves its crossings.
         diagram: The smallest grid found.
         is_unknot: True at size 2; False where a table diagram or an invariant proves it; else None.
         is_unlink: The same for a link, where the proof is a grid with no crossing. For a knot, `is_unknot`.
@@ -29,7 +45,9 @@ class Simplification:
     """
 
     __slots__ = (
-        "_fingerprint",
+        "_fewest",
+        "_given",
+        "_settings",
         "certificate",
         "diagram",
         "is_minimal",
@@ -39,30 +57,34 @@ class Simplification:
         "timed_out",
     )
 
-    def __init__(self, drawing: DrawnCode, outcome: Outcome) -> None:
-        self.start = Diagram._from_valid_rows(drawing.rows)
-        self.diagram = Diagram._from_valid_rows(outcome.rows)
-        self._fingerprint, self.timed_out = outcome.fingerprint, not outcome.finished
-        size, components = self.diagram.size, self.diagram.components
+    def __init__(
+        self,
+        drawing: DrawnCode,
+        outcome: Outcome,
+        settings: Settings = _DEFAULTS,
+        given: DrawnCode | None = None,
+        factors: Factors | None = None,
+    ) -> None:
+        """The search started from `drawing`: what was `given`, or that tidied. `factors` are of its end."""
+        rows, given = outcome.rows, given or drawing
+        self.start, self.diagram = Diagram._from_valid_rows(drawing.rows), Diagram._from_valid_rows(rows)
+        self._given, self._settings, self.timed_out = given.rows, settings, not outcome.finished
+        self._fewest: Passes | Rows | None = None
+        size, code = rows.shape[1], given.code
         verdict: Any
-        if components > 1:
-            verdict = link_verdict(outcome.rows)
+        if size > MIN_SIZE and count_components(rows) > 1:
+            verdict = link_verdict(rows)
             self.is_unknot: bool | None = False
             self.is_unlink, self.is_minimal = verdict.is_unlink, size == drawing.floor
         else:
-            verdict = UNKNOT if size == MIN_SIZE else self._judge(drawing, outcome)
+            verdict = UNKNOT if size == MIN_SIZE else factors or _judge(drawing, outcome)
             self.is_unknot = self.is_unlink = verdict.is_unknot
-            self.is_minimal = verdict.name is not None or size == drawing.floor
-        self.certificate = Certificate(drawing.code, drawing.rows, outcome.runs, outcome.rows, verdict)
-
-    def _judge(self, drawing: DrawnCode, outcome: Outcome) -> Verdict:
-        if outcome.knot >= 0 and (named := table_verdict(outcome.rows, outcome.knot, drawing.is_chiral)):
-            return named
-        if drawing.floor > MIN_SIZE:
-            return Verdict(False, None, None)
-        if outcome.finished and not self._fingerprint:
-            self._fingerprint = fingerprint_of(outcome.rows) or fingerprint_of(drawing.rows)
-        return Verdict(False if self._fingerprint > 1 else None, None, None)
+            self.is_minimal = size in (MIN_SIZE, drawing.floor) or (verdict.name is not None and not factors)
+            if given is not drawing and not factors:
+                verdict = WiderVerdict(verdict.is_unknot, verdict.name, verdict.mirrored)
+        if given is not drawing and code is None:
+            code = f"grid: {json.dumps(given.rows.tolist())}"
+        self.certificate = Certificate(code, drawing.rows, outcome.runs, rows, verdict)
 
     @property
     def moves(self) -> History:
@@ -71,7 +93,7 @@ class Simplification:
 
     @property
     def size_before(self) -> int:
-        return self.start.size
+        return self._given.shape[1]
 
     @property
     def size_after(self) -> int:
@@ -79,16 +101,34 @@ class Simplification:
 
     @property
     def crossings_before(self) -> int:
-        return count_crossings(self.start.to_array())
+        return count_crossings(self._given)
 
     @property
     def crossings_after(self) -> int:
-        return count_crossings(self.diagram.to_array())
+        """The crossings of `pd`, which are never more than the input's."""
+        fewest = self._fewest_crossings()
+        return len(fewest) // 2 if fewest.ndim == 1 else count_crossings(fewest)
 
     @property
     def pd(self) -> list[list[int]]:
-        """The PD code of `diagram`. The unknot's is one kink, since other programs read [] as empty."""
-        return self.diagram.to_pd()
+        """The PD code of the diagram of fewest crossings found, which need not be the smallest grid's.
+
+        The unknot's is one kink, since other programs read [] as empty.
+        """
+        fewest = self._fewest_crossings()
+        return (to_pd(fewest) if fewest.ndim == 1 else grid_to_pd(fewest)).tolist()
+
+    def _fewest_crossings(self) -> Passes | Rows:
+        """Reroute whichever of the first and the last grid has fewer once tidied. A link stays a grid."""
+        if self._fewest is None:
+            grids = self.diagram.to_array(), self.start.to_array()
+            is_knot = self.diagram.size > MIN_SIZE and self.diagram.components == 1
+            options = [parts for parts in map(take_apart, grids * is_knot) if parts is not None]
+            self._fewest = min(grids, key=count_crossings)
+            if options:
+                found = factorise(min(options, key=lambda parts: sum(map(len, parts))), self._settings)
+                self._fewest = joined(found.summands) if found.summands else sum_rows([])
+        return self._fewest
 
     def __repr__(self) -> str:
         verdict = "is_unknot" if self.diagram.components == 1 else "is_unlink"
@@ -97,6 +137,62 @@ class Simplification:
             f"crossings {self.crossings_before} to {self.crossings_after}, "
             f"{len(self.moves):,} moves, {verdict}={self.is_unlink}>"
         )
+
+
+def _judge(drawing: DrawnCode, outcome: Outcome) -> Verdict:
+    if outcome.knot >= 0 and (named := table_verdict(outcome.rows, outcome.knot, drawing.is_chiral)):
+        return named
+    if drawing.floor > MIN_SIZE or outcome.fingerprint > 1:
+        return Verdict(False, None, None)
+    if outcome.finished:
+        if not outcome.fingerprint and (fingerprint_of(outcome.rows) or fingerprint_of(drawing.rows)) > 1:
+            return Verdict(False, None, None)
+        if jones_shows_knotted(outcome.rows):
+            return WiderVerdict(False, None, None)
+    return Verdict(None, None, None)
+
+
+def _tidied_if_worthwhile(drawing: DrawnCode) -> DrawnCode:
+    if (
+        drawing.rows.shape[1] <= _WORTH_TIDYING
+        or (crossings := count_crossings(drawing.rows)) > MAX_CROSSINGS
+    ):
+        return drawing
+    return (crossings > _WORTH_TIDYING and tidy_drawing(drawing, crossings // 2)) or drawing
+
+
+def _huge_sum(given: DrawnCode, drawing: DrawnCode, settings: Settings) -> Simplification | None:
+    """The grid of a huge sum of small knots stays as it is: moves would take long, and only entangle them."""
+    rows = drawing.rows
+    if rows.shape[1] <= _HUGE_SUM or count_components(rows) > 1 or not (parts := small_summands(rows)):
+        return None
+    found = factorise(parts, settings)
+    factors = Factors.of(found.images, drawing.is_chiral, found.steps)
+    unmoved = Outcome(rows, np.empty((0, 2), np.int32), -1, 0, not found.timed_out)
+    return Simplification(drawing, unmoved, settings, given, factors) if factors.factors else None
+
+
+def _simplify(given: DrawnCode, settings: Settings) -> Simplification:
+    drawing = _tidied_if_worthwhile(given)
+    return _huge_sum(given, drawing, settings) or Simplification(
+        drawing, solve(drawing, settings), settings, given
+    )
+
+
+def simplify_drawings(
+    given: Sequence[DrawnCode], settings: Settings, threads: int | None
+) -> list[Simplification]:
+    if len(given) == 1:
+        return [_simplify(given[0], settings)]
+    drawings = list(map(_tidied_if_worthwhile, given))
+    sums = list(map(_huge_sum, given, drawings, repeat(settings)))
+    outcomes = iter(
+        solve_many([each for each, done in zip(drawings, sums, strict=True) if not done], settings, threads)
+    )
+    return [
+        done or Simplification(drawing, next(outcomes), settings, original)
+        for original, drawing, done in zip(given, drawings, sums, strict=True)
+    ]
 
 
 @offers_links
@@ -122,8 +218,8 @@ def simplify(
     Raises:
         ValueError: The code is not one knot, or is over the size limit.
     """
-    settings, drawing = check_settings(seed, effort, time_limit, stabilise), read_one(code, links)
-    return Simplification(drawing, solve(drawing, settings))
+    settings = check_settings(seed, effort, time_limit, stabilise)
+    return _simplify(read_one(code, links), settings)
 
 
 @offers_links
@@ -141,5 +237,5 @@ def simplify_many(
 
     `codes` may be the array that `knotgym.sample` returns. `time_limit` applies to each code.
     """
-    settings, drawings = check_settings(seed, effort, time_limit, stabilise), read_many(codes, links)
-    return list(map(Simplification, drawings, solve_many(drawings, settings, threads)))
+    settings = check_settings(seed, effort, time_limit, stabilise)
+    return simplify_drawings(read_many(codes, links), settings, threads)

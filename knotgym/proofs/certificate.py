@@ -65,6 +65,10 @@ class Certificate:
             raise ValueError(f"{len(moves):,} actions are too many for a list: loop over .moves instead")
         return list(moves.actions())
 
+    def claiming(self, verdict: Claim) -> "Certificate":
+        """The same moves, with another claim."""
+        return Certificate(self._code, self._start, self._runs, self._end, verdict)
+
     def stages(self) -> list[Stage]:
         """Each surgery, with the grid on which it is made. The certificate is verified first."""
         return list(stages(self._start, self._runs, self.verify()))

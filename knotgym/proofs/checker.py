@@ -14,6 +14,7 @@ from knotgym.grid.move import Move
 from knotgym.grid.moves import ROWS, load, new_grid
 from knotgym.grid.packed_moves import Runs, kinds_of, replay
 from knotgym.grid.validity import check_grid
+from knotgym.passes.tidy import tidy_drawing
 from knotgym.proofs.claims import Claim, Replay
 from knotgym.proofs.history import History
 
@@ -23,7 +24,7 @@ _CELLS_PER_CALL = 50_000_000  # Ctrl-C gets through between calls
 def check(claim: Claim, code: Any, start: NDArray[np.int32], runs: Runs, end: NDArray[np.int32]) -> None:
     """Raise a ValueError that names the first step that does not hold. A `code` of None is the start."""
     drawn = _draw_input(code, start, claim.is_about_links)
-    if not is_same_diagram(drawn.rows, start, drawn.is_chiral):
+    if not _is_drawing_of(drawn, start, may_be_tidied=claim.version > 1):
         raise ValueError("the starting grid is not a drawing of the input")
     if not np.array_equal(_end_of(start, runs, claim), end):
         raise ValueError("the moves do not reach the final grid")
@@ -36,6 +37,13 @@ def count_families(runs: Runs) -> Counter[str]:
     for kind, count in zip(KINDS, np.bincount(kinds_of(runs)).tolist(), strict=False):
         families[kind.family] += count
     return families
+
+
+def _is_drawing_of(drawn: DrawnCode, start: NDArray[np.int32], may_be_tidied: bool) -> bool:
+    if is_same_diagram(drawn.rows, start, drawn.is_chiral):
+        return True
+    tidied = tidy_drawing(drawn) if may_be_tidied else None
+    return tidied is not None and is_same_diagram(tidied.rows, start, drawn.is_chiral)
 
 
 def _draw_input(code: Any, start: NDArray[np.int32], links: bool) -> DrawnCode:

@@ -1,6 +1,7 @@
 """What a certificate can claim. Each claim names the moves that it allows, and judges their end."""
 
 from collections import Counter
+from collections.abc import Iterable
 from typing import Annotated, ClassVar, NamedTuple
 
 import numpy as np
@@ -14,9 +15,16 @@ from knotgym.grid.move_sets import ISOTOPY, SLICING, UNKNOTTING, MoveSet
 from knotgym.grid.moves import MIN_SIZE, grid_of
 from knotgym.grid.symmetry import MIRRORED, find_images
 from knotgym.invariants.determinant import fingerprint_of
+from knotgym.invariants.jones import jones_shows_knotted
+from knotgym.passes.lookup import UNKNOWN
+from knotgym.proofs.factors import replay_steps
+from knotgym.table.names import Factor, factors_of
 from knotgym.table.small_knots import AMPHICHIRAL, KNOT_NAMES, table_rows
 
 Count = Annotated[int, Meta(ge=0, lt=2**31)]
+Int32 = Annotated[int, Meta(gt=-(2**31), lt=2**31)]
+
+_MIRRORING = {True: " (mirrored)", False: " (as in the table)", None: ""}
 
 
 class Replay(NamedTuple):
@@ -54,10 +62,14 @@ class Verdict(Claim, frozen=True, tag=False, tag_field=None):
             raise ValueError("the verdict says which mirror image the knot is, but names no knot")
         elif self.is_unknot and size > MIN_SIZE:
             raise ValueError(f"the verdict is the unknot, but the moves end at size {size}, not 2")
-        elif self.is_unknot is False and not (
-            replay.input.floor > MIN_SIZE or (fingerprint_of(replay.end) or fingerprint_of(replay.start)) > 1
-        ):
+        elif self.is_unknot is False and not self._is_knotted(replay):
             raise ValueError("the verdict is knotted, but no invariant shows it")
+
+    @staticmethod
+    def _is_knotted(replay: Replay) -> bool:
+        return (
+            replay.input.floor > MIN_SIZE or (fingerprint_of(replay.end) or fingerprint_of(replay.start)) > 1
+        )
 
     def _check_name(self, replay: Replay) -> None:
         if self.name not in KNOT_NAMES:
@@ -72,8 +84,18 @@ class Verdict(Claim, frozen=True, tag=False, tag_field=None):
         if self.is_unknot:
             return "unknot"
         if self.name:
-            return self.name + {True: " (mirrored)", False: " (as in the table)", None: ""}[self.mirrored]
+            return self.name + _MIRRORING[self.mirrored]
         return "undecided" if self.is_unknot is None else "knotted"
+
+
+class WiderVerdict(Verdict, frozen=True, tag="knot", tag_field="claim"):
+    """A verdict whose proof version 1 cannot hold: it starts from the tidied input, or needs Jones."""
+
+    version = 2
+
+    @staticmethod
+    def _is_knotted(replay: Replay) -> bool:
+        return Verdict._is_knotted(replay) or jones_shows_knotted(replay.end)
 
 
 UNKNOT = Verdict(True, "0_1", None)
@@ -85,6 +107,45 @@ def table_verdict(rows: NDArray[np.int32], knot: int, is_chiral: bool) -> Verdic
     if not images:
         return None
     return Verdict(knot == 0, name, images == MIRRORED if is_chiral and name not in AMPHICHIRAL else None)
+
+
+class Factors(Claim, frozen=True, tag="factors"):
+    """Prime factors of the knot: all of them if `is_whole`. The `steps` go on from the final grid."""
+
+    factors: tuple[Factor, ...]
+    is_whole: bool
+    steps: tuple[Int32, ...]
+
+    @classmethod
+    def of(cls, images: list[int], is_chiral: bool, steps: Iterable[int]) -> "Factors":
+        """From what `look_up` says of each summand."""
+        known = [image for image in images if image != UNKNOWN]
+        return cls(factors_of(known, is_chiral), len(known) == len(images), tuple(steps))
+
+    def check(self, replay: Replay) -> None:
+        images = replay_steps(replay.end, self.steps)
+        proved = self.of(images, replay.input.is_chiral, self.steps)
+        if self not in (proved, self.of(images, False, self.steps)):
+            raise ValueError(f"the steps prove {proved!s:.100}, not {self!s:.100}")
+
+    @property
+    def name(self) -> str | None:
+        return ("#".join([name for name, _ in self.factors]) or "0_1") if self.is_whole else None
+
+    @property
+    def mirrored(self) -> bool | None:
+        return self.factors[0][1] if self.is_whole and len(self.factors) == 1 else None
+
+    @property
+    def is_unknot(self) -> bool | None:
+        return False if self.factors else self.is_whole or None
+
+    def __str__(self) -> str:
+        if len(self.factors) < 1 + self.is_whole:
+            return str(Verdict(self.is_unknot, self.name, self.mirrored))
+        counts = Counter(name + _MIRRORING[mirrored] for name, mirrored in self.factors)
+        terms = [term if count == 1 else f"{count:,} x {term}" for term, count in counts.items()]
+        return " # ".join(terms if self.is_whole else [*terms, "?"])
 
 
 class LinkVerdict(Claim, frozen=True, tag="link"):

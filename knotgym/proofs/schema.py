@@ -9,12 +9,19 @@ from knotgym.codes.grids import MAX_GRID_SIZE
 from knotgym.files.formats import check_format
 from knotgym.files.text import decode
 from knotgym.grid.packed_moves import MAX_RUNS
-from knotgym.proofs.claims import GenusBound, LinkVerdict, UnknottingBound, Verdict
+from knotgym.proofs.claims import (
+    Factors,
+    GenusBound,
+    Int32,
+    LinkVerdict,
+    UnknottingBound,
+    Verdict,
+    WiderVerdict,
+)
 
 KIND = "certificate"
 MAX_CHARACTERS = 100_000_000
 
-Int32 = Annotated[int, Meta(gt=-(2**31), lt=2**31)]
 Columns = Annotated[list[Int32], Meta(max_length=MAX_GRID_SIZE)]
 
 
@@ -40,7 +47,7 @@ class Version1(Struct, forbid_unknown_fields=True):
 
 
 class Version2(Version1):
-    verdict: LinkVerdict | UnknottingBound | GenusBound  # type: ignore[assignment]
+    verdict: WiderVerdict | Factors | LinkVerdict | UnknottingBound | GenusBound  # type: ignore[assignment]
 
 
 _VERSIONS = {1: Version1, 2: Version2}

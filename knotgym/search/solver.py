@@ -17,13 +17,11 @@ from numpy.typing import NDArray
 from knotgym.codes.drawn_code import DrawnCode
 from knotgym.compiled.rng import as_stream
 from knotgym.compiled.threads import run_in_chunks, thread_count
-from knotgym.grid.crossings import tb_difference
-from knotgym.grid.moves import MIN_SIZE, grid_of
+from knotgym.grid.moves import MIN_SIZE
 from knotgym.grid.packed_moves import Runs
-from knotgym.search.simplifier import NAMING, SIZE, STABILISING, search_all
+from knotgym.search.simplifier import SIZE, STABILISING, search_all
 from knotgym.search.slides import LIMIT, new_tally
-from knotgym.search.table_neighbours import NO_NEIGHBOURS, Slots, Traits, chart
-from knotgym.table.small_knots import ARC_INDICES, TABLE, table_fingerprints, table_rows
+from knotgym.search.table_neighbours import NO_NEIGHBOURS, load_neighbours
 
 _QUICK_WORK, _QUICK_SIZE = 2_000_000, 2_000
 _UNLIMITED = 2**62
@@ -46,9 +44,19 @@ class Outcome(NamedTuple):
     finished: bool
 
 
-def check_settings(
-    seed: int | None, effort: float, time_limit: float | None, stabilise: bool, naming: bool = False
-) -> Settings:
+def check_settings(seed: int | None, effort: float, time_limit: float | None, stabilise: bool) -> Settings:
+    if type(seed) is type(effort) is int and time_limit is None and type(stabilise) is bool:
+        return _usual_settings(seed, effort, stabilise)
+    return _checked_settings(seed, effort, time_limit, stabilise)
+
+
+@functools.lru_cache(maxsize=16)
+def _usual_settings(seed: int, effort: int, stabilise: bool) -> Settings:
+    """Checking them anew would add a tenth to the time of a small search."""
+    return _checked_settings(seed, effort, None, stabilise)
+
+
+def _checked_settings(seed: int | None, effort: float, time_limit: float | None, stabilise: bool) -> Settings:
     for name, value in (("effort", effort), ("time_limit", 1 if time_limit is None else time_limit)):
         if (
             not isinstance(value, int | float | np.integer | np.floating)
@@ -60,28 +68,31 @@ def check_settings(
         as_stream(seed),
         float(min(effort, _UNLIMITED)),
         None if time_limit is None else float(min(time_limit, _UNLIMITED)),
-        STABILISING * bool(stabilise) + NAMING * naming,
+        STABILISING * bool(stabilise),
     )
 
 
-@functools.cache
-def _table_neighbours() -> tuple[Slots, Traits]:
-    gaps = [tb_difference(grid_of(table_rows(knot)), size) for knot, size in enumerate(ARC_INDICES.tolist())]
-    return chart(TABLE, ARC_INDICES), np.column_stack([table_fingerprints(), ARC_INDICES, gaps])
+def _run(
+    rows: NDArray[np.int32], jobs: NDArray[np.int64], settings: Settings, tally: NDArray[np.int64]
+) -> tuple[list[list[int]], Runs]:
+    fields, runs = search_all(
+        rows, jobs, settings.seed, settings.effort, settings.options, *load_neighbours(), tally
+    )
+    return fields.tolist(), runs
+
+
+def _outcome(rows: NDArray[np.int32], fields: list[int], runs: Runs) -> Outcome:
+    size, knot, fingerprint, first, count, finished = fields
+    return Outcome(rows[:, :size].copy(), runs[first : first + count].copy(), knot, fingerprint, finished > 0)
 
 
 def _search(drawings: Sequence[DrawnCode], settings: Settings, tally: NDArray[np.int64]) -> list[Outcome]:
     rows = np.concatenate([drawing.rows for drawing in drawings], axis=None)
     jobs = np.array([(drawing.rows.shape[1], drawing.floor) for drawing in drawings], np.int64)
-    fields, runs = search_all(
-        rows, jobs, settings.seed, settings.effort, settings.options, *_table_neighbours(), tally
-    )
+    all_fields, runs = _run(rows, jobs, settings, tally)
     outcomes, start = [], 0
-    for drawing, (size, knot, fingerprint, first, count, finished) in zip(
-        drawings, fields.tolist(), strict=True
-    ):
-        end = rows[start : start + drawing.rows.size].reshape(2, -1)[:, :size].copy()
-        outcomes.append(Outcome(end, runs[first : first + count].copy(), knot, fingerprint, bool(finished)))
+    for drawing, fields in zip(drawings, all_fields, strict=True):
+        outcomes.append(_outcome(rows[start : start + drawing.rows.size].reshape(2, -1), fields, runs))
         start += drawing.rows.size
     return outcomes
 
@@ -116,8 +127,9 @@ def _is_quick(drawing: DrawnCode, settings: Settings) -> bool:
 
 def solve(drawing: DrawnCode, settings: Settings) -> Outcome:
     if _is_quick(drawing, settings):
-        (outcome,) = _search([drawing], settings, new_tally(_QUICK_WORK))
-        if outcome.finished:
+        rows, job = drawing.rows.copy(), np.array([(drawing.rows.shape[1], drawing.floor)])
+        fields, runs = _run(rows.ravel(), job, settings, new_tally(_QUICK_WORK))
+        if (outcome := _outcome(rows, fields[0], runs)).finished:
             return outcome
     return _search_in_workers([drawing], settings, 1)[0]
 
@@ -132,7 +144,7 @@ def solve_many(drawings: Sequence[DrawnCode], settings: Settings, threads: int |
             (i, outcome) for i, outcome in zip(quick[part], found, strict=True) if outcome.finished
         )
 
-    _table_neighbours()
+    load_neighbours()
     run_in_chunks(work, len(quick), min(_CHUNK, 1 + len(quick) // (4 * thread_count(threads))), threads)
     if slow := [index for index in range(len(drawings)) if index not in outcomes]:
         found = _search_in_workers([drawings[index] for index in slow], settings, threads)

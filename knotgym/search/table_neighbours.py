@@ -4,7 +4,8 @@ Diagrams are known by a 64-bit key that translations and symmetries keep. A clas
 walk but never misname a knot, since the name rests on an exact comparison at the end.
 """
 
-from typing import TypeAlias
+import functools
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,9 +13,26 @@ from numpy.typing import NDArray
 from knotgym.compiled.jit import jit, jit_inline, jit_without_allocation
 from knotgym.grid.crossings import tb_difference
 from knotgym.grid.kinds import EXCHANGE, action_of
-from knotgym.grid.moves import COLUMNS, ROWS, Grid, O, Rows, X, can_exchange, exchange, following, load, wrap
+from knotgym.grid.moves import (
+    COLUMNS,
+    ROWS,
+    Grid,
+    O,
+    Rows,
+    X,
+    can_exchange,
+    exchange,
+    following,
+    grid_of,
+    load,
+    wrap,
+)
+from knotgym.invariants.determinant import fingerprint_of
 from knotgym.search.slides import Trail, record
+from knotgym.table.archive import load_arrays
+from knotgym.table.small_knots import ARC_INDICES, TABLE, table_rows
 
+FILE = "data/table_neighbours.npz"
 LARGEST = 12  # the table's largest diagram; a step along an edge fits in four bits
 _KEY, _KNOT, _DISTANCE = range(3)
 _FINGERPRINT, _ARC_INDEX, _TB_DIFFERENCE = range(3)
@@ -27,7 +45,28 @@ Slots: TypeAlias = NDArray[np.int64]  # a hash table [slot, field]; a key of 0 m
 Sums: TypeAlias = tuple[np.uint64, np.uint64, np.uint64, np.uint64]
 Traits: TypeAlias = NDArray[np.int64]  # invariants of the table's knots, [knot, field]
 
-NO_NEIGHBOURS = np.zeros((1, 3), np.int64), np.zeros((0, 3), np.int64)  # slots and traits
+
+class Neighbours(NamedTuple):
+    slots: Slots
+    traits: Traits
+
+
+_EMPTY = np.frombuffer(bytes(24), np.int64).reshape(1, 3)  # read-only like the file's, so compiled for once
+NO_NEIGHBOURS = Neighbours(_EMPTY, _EMPTY[:0])
+
+
+@functools.cache
+def load_neighbours() -> Neighbours:
+    return Neighbours(*load_arrays(FILE, Neighbours._fields))
+
+
+def survey() -> Neighbours:
+    """What `scripts/build_table.py` writes to the file."""
+    grids = map(table_rows, range(len(TABLE)))
+    traits = [
+        (fingerprint_of(rows), rows.shape[1], tb_difference(grid_of(rows), rows.shape[1])) for rows in grids
+    ]
+    return Neighbours(_chart(TABLE, ARC_INDICES), np.array(traits))
 
 
 @jit_inline
@@ -81,7 +120,7 @@ def slot_of(slots: Slots, key: int) -> int:
 
 
 @jit
-def chart(table: Rows, sizes: NDArray[np.int32]) -> Slots:
+def _chart(table: Rows, sizes: NDArray[np.int32]) -> Slots:
     """The slots, filled by a breadth-first search from each of the table's diagrams."""
     slots = np.zeros((_SLOTS, 3), np.int64)
     queue = np.zeros((_NEAREST + 2 * LARGEST, 2, LARGEST), np.int32)

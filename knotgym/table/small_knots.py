@@ -4,7 +4,6 @@ Names, order, grids and chirality are KnotInfo's (C. Livingston and A. H. Moore,
 `scripts/build_table.py` rebuilds the file.
 """
 
-import functools
 import json
 import re
 from importlib import resources
@@ -13,7 +12,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knotgym.grid.moves import PADDING
-from knotgym.invariants.determinant import fingerprint_of
 
 _KNOTS = json.loads(resources.files("knotgym").joinpath("data/knots.json").read_bytes())["knots"]
 
@@ -24,12 +22,11 @@ TABLE = np.full((len(_KNOTS), 2, ARC_INDICES.max()), PADDING, np.int32)
 for _rows, _size, _knot in zip(TABLE, ARC_INDICES, _KNOTS.values(), strict=True):
     _rows[:, :_size] = _knot
 
-# The table's knots that equal their mirror images, according to KnotInfo: with either orientation, and all.
-FULLY_AMPHICHIRAL = {
-    *("0_1", "4_1", "6_3", "8_3", "8_9", "8_12", "8_18"),
-    *("10_17", "10_33", "10_37", "10_43", "10_45", "10_99", "10_123"),
+# The table's knots that equal their mirror images, according to KnotInfo.
+AMPHICHIRAL = {
+    *("0_1", "4_1", "6_3", "8_3", "8_9", "8_12", "8_17", "8_18", "10_17", "10_33", "10_37", "10_43"),
+    *("10_45", "10_79", "10_81", "10_88", "10_99", "10_109", "10_115", "10_118", "10_123"),
 }
-AMPHICHIRAL = FULLY_AMPHICHIRAL | {"8_17", "10_79", "10_81", "10_88", "10_109", "10_115", "10_118"}
 
 _INDEX = {name: index for index, name in enumerate(KNOT_NAMES)}
 _COMMON_NAMES = {"unknot": "0_1", "trefoil": "3_1", "figureeight": "4_1", "cinquefoil": "5_1"}
@@ -39,18 +36,18 @@ def table_rows(index: int) -> NDArray[np.int32]:
     return TABLE[index, :, : ARC_INDICES[index]].copy()
 
 
-@functools.cache
-def table_fingerprints() -> NDArray[np.int64]:
-    return np.array([fingerprint_of(table_rows(knot)) for knot in range(len(KNOT_NAMES))], np.int64)
+def plain_name(name: str) -> str:
+    """KnotInfo's name for one such as "trefoil"."""
+    return _COMMON_NAMES.get(re.sub(r"[\s_-]", "", str(name).lower()), str(name).strip())
 
 
 def knot_index(name: str) -> int:
     """The position in KNOT_NAMES of a name such as "8_19" or "trefoil"."""
-    key = _COMMON_NAMES.get(re.sub(r"[\s_-]", "", str(name).lower()), str(name).strip())
+    key = plain_name(name)
     if key in _INDEX:
         return _INDEX[key]
     crossings = key.partition("_")[0]
     family = [known for known in KNOT_NAMES if known.startswith(f"{crossings}_")]
     if family:
         raise ValueError(f"no such knot as {name!r}: {crossings} crossings end at {family[-1]}")
-    raise ValueError(f"no such knot as {name!r}: the table has the prime knots from 0_1 to {KNOT_NAMES[-1]}")
+    raise ValueError(f"no such knot as {name!r} among the prime knots from 0_1 to {KNOT_NAMES[-1]}")

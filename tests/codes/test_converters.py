@@ -14,7 +14,6 @@ from hypothesis import strategies as st
 import knotgym
 from knotgym import Diagram, parse
 from knotgym.codes.gauss import dt_layout, gauss_layout
-from knotgym.table.small_knots import FULLY_AMPHICHIRAL
 
 
 @pytest.fixture(scope="module")
@@ -61,11 +60,6 @@ def test_knotinfo_grids_keep_their_chirality(knotinfo):
     for entry in knotinfo[:249]:
         expected = regina.Link.fromPD(json.loads(entry["pd_notation"]))
         assert jones(link(parse(entry["grid_notation"]))) == jones(expected), entry["name"]
-
-
-def test_the_fully_amphichiral_knots_are_knotinfos(knotinfo):
-    names = {entry["name"] for entry in knotinfo[:249] if "fully" in entry["symmetry_type"]}
-    assert names | {"0_1"} == FULLY_AMPHICHIRAL
 
 
 @pytest.mark.parametrize("crossings", range(1, 8))

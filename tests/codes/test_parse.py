@@ -149,7 +149,7 @@ def test_a_flat_array_is_shown_as_plain_numbers():
         ("[4, 6, 2]", 'ambiguous.*"DT: \\[4, 6, 2\\]", "braid: '),
         ("8_22", "8 crossings end at 8_21"),
         ("K8_19", "no such knot"),  # SnapPy's name of another knot
-        ("3_1 # 4_1", "found '_'"),
+        ("3_1 + 4_1", "found '_'"),
         (" ", "empty"),
         ("braid:", "missing"),
         ("braid: 1,,1,1", "missing between two commas"),

@@ -11,9 +11,9 @@ import pytest
 import regina
 from hypothesis import given
 from hypothesis import strategies as st
-from oracles import diagrams, jones, knotinfo
+from oracles import diagrams, jones, knotinfo, link_diagrams
 
-from knotgym import KNOT_NAMES, Certificate, Diagram, sample, simplify, simplify_many
+from knotgym import KNOT_NAMES, Certificate, Diagram, parse, sample, simplify, simplify_many
 from knotgym.codes.grids import MAX_GRID_SIZE
 from knotgym.codes.pd import MAX_CROSSINGS
 from knotgym.grid.crossings import count_crossings
@@ -34,10 +34,39 @@ def test_hard_unknots_are_solved_on_every_seed(link):
         assert result.certificate.verify().is_unknot
 
 
-def test_a_long_braid_and_its_inverse_cancel():
+@pytest.mark.parametrize(("strands", "letters"), [(3, 900), (3, 49_990), (10, 49_990)])
+def test_a_long_braid_and_its_inverse_cancel(strands, letters):
     generator = np.random.default_rng(0)
-    word = generator.choice([-2, -1, 1, 2], 5000)
-    assert simplify(Diagram.from_braid(np.concatenate([word, [1, 2], -word[::-1]]))).is_unknot
+    word = generator.integers(1, strands, letters) * generator.choice([-1, 1], letters)
+    for middle, name in ((range(1, strands), "0_1"), ([1, 1, *range(1, strands)], "3_1")):
+        result = simplify(Diagram.from_braid(np.concatenate([word, middle, -word[::-1]])))
+        assert result.crossings_before == 2 * letters + len(middle)
+        assert Certificate.from_json(result.certificate.to_json()).verify().name == name
+    unlink = simplify(Diagram.from_braid(np.concatenate([word, -word[::-1]]), links=True), links=True)
+    assert str(unlink.certificate.verify()) == f"unlink of {strands}"
+
+
+def test_a_huge_sum_keeps_its_crossings_and_is_knotted():
+    code = "braid: " + " ".join(f"{i} {i} {i}" for i in range(1, 2001))
+    for result in (simplify(code), simplify_many(["3_1", code])[1]):
+        assert (result.is_unknot, result.is_minimal, result.crossings_after) == (False, False, 6000)
+        assert result.certificate.verify().factors == (("3_1", False),) * 2000
+    assert parse(result.pd).writhe() == 6000
+
+
+def test_the_crossing_number_is_reached_and_never_passed():
+    rows = list(knotinfo().values())[1::40]
+    codes = [json.loads(row["pd_notation"]) for row in rows] + [row["name"] for row in rows]
+    for result, row in zip(simplify_many(codes), 2 * rows, strict=True):
+        assert result.crossings_after == len(result.pd) == int(row["crossing_number"])
+        assert jones(result.pd) == jones(result.start)
+
+
+@given(link_diagrams(max_size=14))
+def test_no_link_gains_crossings(diagram):
+    result = simplify(diagram, links=True)
+    assert result.crossings_after <= result.crossings_before
+    assert jones(result.pd) == jones(diagram)
 
 
 def test_the_arc_index_is_reached():
@@ -56,7 +85,7 @@ def test_the_arc_index_is_reached():
 def test_the_knot_is_kept_and_the_verdict_is_true(diagram, seed):
     result = simplify(diagram, seed)
     assert result.size_after <= diagram.size
-    assert jones(result.diagram) == jones(diagram)
+    assert jones(result.diagram) == jones(result.pd) == jones(diagram)
     assert result.is_unknot == (jones(diagram) == "1")
     assert result.certificate.verify().is_unknot == result.is_unknot
 
@@ -85,9 +114,10 @@ def test_the_moves_are_a_sequence():
     assert pickle.loads(pickle.dumps(result)).moves == moves
 
 
-def test_a_knot_that_nothing_proves_knotted_is_left_open():
+def test_jones_shows_the_conway_knot_knotted():
     result = simplify(CONWAY)
-    assert (result.is_unknot, result.is_minimal, result.size_after) == (None, False, 11)
+    assert (result.is_unknot, result.is_minimal, result.size_after) == (False, False, 11)
+    assert Certificate.from_json(result.certificate.to_json()).verify().is_unknot is False
 
 
 def test_a_seed_repeats_and_another_differs():
@@ -163,9 +193,9 @@ def test_bad_settings_are_named(settings):
 
 def test_the_certificate_of_the_largest_layout_can_be_read_back():
     kinks = (2 * np.arange(MAX_CROSSINGS)[:, None] + [1, 0, 2, 1]) % (2 * MAX_CROSSINGS)
-    result = simplify(kinks, time_limit=0.001)
-    assert result.size_before == MAX_GRID_SIZE
-    assert Diagram(*Certificate.from_json(result.certificate.to_json()).start) == result.start
+    result = simplify(parse(kinks))
+    assert (result.size_before, result.start.size) == (MAX_GRID_SIZE, 2)
+    assert Certificate.from_json(result.certificate.to_json()).verify().is_unknot
 
 
 def test_bad_codes_are_named():

@@ -1,5 +1,6 @@
 import contextlib
 import json
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,9 @@ from oracles import jones
 from knotgym import Certificate, Diagram, identify, parse, simplify, slice_genus, unknotting_number
 from knotgym.codes import drawn_code
 from knotgym.proofs.certificate import _digest_of
-from knotgym.search import solver
+from knotgym.proofs.claims import Factors
+from knotgym.proofs.factors import replay_steps
+from knotgym.search import factoring, solver
 
 STORED, STORED_2 = (
     (Path(__file__).parent.parent / "fixtures" / f"certificates-v{version}.jsonl").read_text().splitlines()
@@ -175,7 +178,9 @@ def test_parsed_json_is_not_taken_for_text():
         Certificate.from_json({"format": "knotgym-certificate"})
 
 
-def test_stored_claims_of_the_second_version_verify():
+def test_stored_claims_of_the_second_version_verify_without_a_search(monkeypatch):
+    monkeypatch.delattr(solver, "search_all")
+    monkeypatch.delattr(factoring, "shrink")
     certificates = [Certificate.from_json(line) for line in STORED_2]
     assert [str(certificate.verify()) for certificate in certificates] == [
         "unknotting number at most 2",
@@ -184,6 +189,13 @@ def test_stored_claims_of_the_second_version_verify():
         "slice genus at most 2",
         "unlink of 3",
         "non-trivial link of 2",
+        "knotted",
+        "3_1 (as in the table)",
+        "11n_42 (mirrored)",
+        "3_1 # 4_1",
+        "3_1 (as in the table) # 3_1 (mirrored) # 12n_242 (as in the table)",
+        "5_2 (as in the table) # ?",
+        "4_1 # 13n_9 (as in the table)",
     ]
     assert [certificate.to_json() for certificate in certificates] == STORED_2
 
@@ -236,3 +248,49 @@ def test_no_change_of_a_move_proves_less_than_the_true_value(line, data):
         Certificate.from_json(
             forged(original, moves=moves, **bound(claim["claim"], claim["at_most"] - 1))
         ).verify()
+
+
+JONES, TIDIED, MUTANT, DT_SUM, SUM, PARTIAL, FROM_GRID = map(Certificate.from_json, STORED_2[6:13])
+
+
+def claim_of(certificate, **changes):
+    return {"verdict": json.loads(certificate.to_json())["verdict"] | changes}
+
+
+@pytest.mark.parametrize(
+    ("certificate", "changes", "cause"),
+    [
+        (JONES, verdict(False) | {"version": 1}, "no invariant shows it"),
+        (TIDIED, verdict(False, "3_1") | {"version": 1}, "not a drawing"),
+        (TIDIED, {"input": "braid: -1 -1 -1 2 1 -1"}, "not a drawing"),
+        (MUTANT, claim_of(MUTANT, factors=[["11n_34", True]]), "the steps prove 11n_42"),
+        (MUTANT, claim_of(MUTANT, factors=[["11n_42", False]]), "the steps prove"),
+        (MUTANT, claim_of(MUTANT, factors=[]), "not unknot"),
+        (MUTANT, claim_of(MUTANT, steps=[]), "steps end before"),
+        (MUTANT, claim_of(MUTANT, steps=[-2]), "prove undecided"),
+        (MUTANT, claim_of(MUTANT, steps=[-2, -2]), "no summand"),
+        (MUTANT, claim_of(MUTANT, steps=[0, 1, 0, -2]), "not a legal rerouting"),
+        (MUTANT, claim_of(MUTANT, steps=[0, 1, 2**31 - 1]), "not a legal rerouting"),
+        (MUTANT, claim_of(MUTANT, steps=[-3]), "not a legal rerouting"),
+        (DT_SUM, claim_of(DT_SUM, factors=[["3_1", False], ["4_1", None]]), "the steps prove"),
+        (DT_SUM, claim_of(DT_SUM, factors=[["3_1", True], ["4_1", None]]), "the steps prove"),
+        (SUM, claim_of(SUM, factors=[["3_1", False], ["3_1", False], ["12n_242", False]]), "the steps prove"),
+        (PARTIAL, claim_of(PARTIAL, is_whole=True), "the steps prove"),
+    ],
+    ids=range(16),
+)
+def test_forged_names_are_rejected(certificate, changes, cause):
+    with pytest.raises(ValueError, match=cause):
+        Certificate.from_json(forged(certificate, **changes)).verify()
+
+
+@settings(max_examples=300)
+@given(st.sampled_from([MUTANT, SUM, FROM_GRID]), st.data())
+def test_no_change_of_a_step_proves_another_name(original, data):
+    steps = list(original.verdict.steps)
+    place = data.draw(st.integers(0, len(steps) - 1))
+    steps[place : place + data.draw(st.integers(0, 2))] = data.draw(st.lists(st.integers(-3, 99), max_size=2))
+    with contextlib.suppress(ValueError):
+        proved = Factors.of(replay_steps(original.end, steps), True, ())
+        assert Counter(proved.factors) <= Counter(original.verdict.factors)
+        assert proved.name in (None, original.verdict.name)
