@@ -14,6 +14,7 @@ from knotgym.files.spreadsheet import Cells, column_key
 
 _NUMBER = re.compile(r"[+-]?(([0-9]++\.?[0-9]*+|\.[0-9]++)(e[+-]?[0-9]++)?|nan|inf)", re.IGNORECASE)
 _QUOTED_DECIMAL = re.compile(r'"([+-]?[0-9]+),([0-9]+)"')
+_COMMENT = re.compile(r"\s*(#(?![A-Z/0]+[!?]|N/A)|//|```)")  # but no spreadsheet's #DIV/0!
 _COUNT = re.compile(r"\s*[0-9]{1,18}\s*")  # of a frame's atoms
 _FRAME_COLUMNS = ("frame", "model", "chain", "curve")
 _FEWEST_POINTS, _FEWEST_ON_A_LATTICE = 4, 24
@@ -90,7 +91,7 @@ def _is_xyz(opening: list[str]) -> bool:
 
 def holds_points(opening: list[str]) -> bool:
     """Whether a file's first lines are those of a curve, and could not be codes."""
-    rows = [cells for line in opening if not line.lstrip().startswith("#") and any(cells := _cells(line))]
+    rows = [cells for line in opening if not _COMMENT.match(line) and any(cells := _cells(line))]
     if _is_xyz(opening) or any(map(_places, rows)):
         return True
     points = [(cells, found) for cells in rows if (found := _coordinates(cells, None))]
@@ -153,7 +154,7 @@ def _framed_rows(lines: Lines) -> Iterator[tuple[tuple[int, str | None], Row]]:
     for number, text in lines:
         cells = _cells(text)
         if (coordinates := _coordinates(cells, places)) is None:
-            if text.lstrip().startswith(("#", "//")):
+            if _COMMENT.match(text):
                 continue
             header = _places(cells)
             is_title = not rows and sum(map(bool, map(_NUMBER.fullmatch, cells))) < 2

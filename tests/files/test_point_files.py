@@ -42,6 +42,7 @@ def run(tmp_path, capsys):
         lines("{} {} {}\n"),
         lines("{:.0f} {:.0f} {:.0f}", TREFOIL * 100),
         "# a comment\nMy knot\n\n" + lines("{},{},{},"),
+        "```\n" + lines("{} {} {}") + "```\n",
         "x;y;z\n" + lines("{};{};{}").replace(".", ","),
         "x,y,z\n" + lines('"{};{};{}"').replace(".", ",").replace(";", '","'),
         ",Z (nm),Y (nm),X (nm),mass\n" + lines("{i},{2},{1},{0},12"),
@@ -76,13 +77,14 @@ def test_each_frame_gets_an_answer(run, content, name):
         (lines("{} {} {}", TREFOIL[:25]), "a.txt", "give --closed"),
         (lines("{} {} {}") + "1.5 2.5\n", "a.txt", "line 31 is not a point"),
         ("1.5 2.5 x\n" + lines("{} {} {}"), "a.txt", "line 1 is not a point"),
+        (lines("{},{},{}") + "#DIV/0!,1.5,2.5\n", "a.txt", "line 31 is not a point"),
         ("31\n\n" + lines("C {} {} {}"), "a.xyz", "cut off"),
         ("4 6 2\n" * 5, "a.txt", "--kind dt"),
         (TREFOIL.T, "a.npy", "not [points, 3]"),
         (np.array([{}]), "a.npy", "not a whole .npy file"),
         ("", "a.npy", "not a whole .npy file"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_refusals_name_the_cause(run, content, name, cause):
     answers, errors = run(content, name=name)
