@@ -32,6 +32,7 @@ class NativeVecEnv(VecEnv):
         self.envs = wrap_vector(envs, wrappers)
         self._shell: Any = envs
         self._info: dict[str, Any] = {}
+        self._masks: list[NDArray[np.int8]] = []  # the rows of that info's masks
         self._returns, self._lengths = np.zeros(num_envs), np.zeros(num_envs, np.int64)
         self._began = time.time()
         super().__init__(num_envs, _as_floats(self.envs.single_observation_space), envs.single_action_space)
@@ -43,6 +44,7 @@ class NativeVecEnv(VecEnv):
         options = {name: [each[name] for each in self._options] for name in names}
         observations, self._info = self.envs.reset(seed=self._seeds, options=options)  # type: ignore[arg-type]
         self.reset_infos = _by_env(self._info)
+        self._masks = list(self._info["action_mask"])
         self._returns[:] = self._lengths[:] = 0
         self._reset_seeds()
         self._reset_options()
@@ -54,14 +56,15 @@ class NativeVecEnv(VecEnv):
     def step_wait(self) -> VecEnvStepReturn:
         observations, rewards, terminated, truncated, self._info = self.envs.step(self._actions)
         infos = _by_env(self._info | {"TimeLimit.truncated": truncated & ~terminated})
+        self._masks = [info["action_mask"] for info in infos]
         self._returns += rewards
         self._lengths += 1
         ended = terminated | truncated
         if len(envs := ended.nonzero()[0]):
             self._report_ends(envs, observations, infos)
             observations, self._info = self.envs.reset(options={"reset_mask": ended})
-            for env, info in zip(envs, _by_env(self._info, envs), strict=True):
-                self.reset_infos[env] = info
+            for env, info in zip(envs.tolist(), _by_env(self._info, envs), strict=True):
+                self.reset_infos[env], self._masks[env] = info, info["action_mask"]
         return map_arrays(_float32, observations), rewards.astype(np.float32), ended, infos
 
     def _report_ends(self, envs: NDArray[np.intp], observations: Any, infos: list[dict[str, Any]]) -> None:
@@ -84,7 +87,7 @@ class NativeVecEnv(VecEnv):
             return [True] * self.num_envs
         if method_name not in ("action_masks", "render"):
             raise AttributeError(f"the envs are one object, with no {method_name} for each: use .envs")
-        results: Any = self.action_masks() if method_name == "action_masks" else self.envs.render()
+        results: Any = self._masks if method_name == "action_masks" else self.envs.render()
         return list(results) if indices is None else [results[env] for env in self._get_indices(indices)]
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
@@ -121,9 +124,16 @@ def _as_floats(space: gym.Space[Any]) -> gym.Space[Any]:
 
 def _by_env(info: dict[str, Any], envs: NDArray[np.intp] | slice = slice(None)) -> list[dict[str, Any]]:
     """A vector env's info, as a dict for each env."""
-    infos: list[dict[str, Any]] = [{"action_mask": mask} for mask in info["action_mask"][envs]]
-    for key, values in info.items():
-        if isinstance(values, np.ndarray) and key != "action_mask" and not key.startswith("_"):
-            for each, value in zip(infos, values[envs].tolist(), strict=True):
+    columns = {
+        key: list(values[envs]) if values.ndim > 1 else values[envs].tolist()
+        for key, values in info.items()
+        if key[0] != "_" and isinstance(values, np.ndarray)
+    }
+    # Most entries are the same in every env, and a dict is quicker to copy than to fill.
+    first = {key: column[0] for key, column in columns.items()}
+    infos = [first.copy() for _ in columns["action_mask"]]
+    for key, column in columns.items():
+        if not np.isscalar(column[0]) or column.count(column[0]) < len(column):
+            for each, value in zip(infos, column, strict=True):
                 each[key] = value
     return infos

@@ -12,10 +12,10 @@ from knotgym.compiled.numba_internals import NO_REFERENCE_COUNTING, keep_on_disk
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def jit(function: Function, **options: Any) -> Function:
+def jit(function: Function, nogil: bool = True, **options: Any) -> Function:
     """Compile `function` on first use, release the GIL while it runs, and cache it on disk."""
     options["no_cfunc_wrapper"] = True  # no kernel is passed as a value, and a wrapper is slow to compile
-    kernel = numba.njit(nogil=True, error_model="numpy", **options)(function)
+    kernel = numba.njit(nogil=nogil, error_model="numpy", **options)(function)
     if not is_jitted(kernel):
         return np.errstate(over="ignore")(function)  # random streams and hashes wrap round on purpose
     share_specialisations(kernel)
@@ -36,3 +36,8 @@ def jit_step(function: Function) -> Function:
 def jit_without_allocation(function: Function) -> Function:
     """`jit` with no reference counting, for functions whose work costs less than that would."""
     return jit(function, **NO_REFERENCE_COUNTING)
+
+
+def jit_instant(function: Function) -> Function:
+    """`jit_without_allocation` that keeps the GIL, for calls from Python of under a microsecond."""
+    return jit(function, nogil=False, **NO_REFERENCE_COUNTING)

@@ -10,6 +10,7 @@ import numba
 from numba import types
 from numba.core.compiler import CompileResult
 from numba.core.serialize import dumps
+from numba.extending import is_jitted
 
 from knotgym.compiled import cache
 
@@ -25,6 +26,11 @@ def share_specialisations(kernel: Any) -> None:
     """Have other kernels call this one with int64s, or numba compiles it for each constant and width."""
     template_for = kernel.get_call_template
     kernel.get_call_template = lambda args, keywords: template_for(tuple(map(_widened, args)), keywords)
+
+
+def entry_point(kernel: Any, *arguments: Any) -> Any:
+    """The kernel as compiled for these arguments. Nothing checks that later ones have the same types."""
+    return kernel.compile(tuple(map(numba.typeof, arguments))) if is_jitted(kernel) else kernel
 
 
 class _KernelCache:

@@ -1,6 +1,7 @@
 """Users' seeds, actions and options, as arrays that kernels can trust."""
 
 import operator
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from typing import Any
 
@@ -41,12 +42,14 @@ def _first_outside(numbers: Actions, bound: int) -> int:
     return -1
 
 
-def checked_actions(actions: Any, count: int, action_count: int) -> Actions:
+def checked_actions(
+    actions: Any, count: int, action_count: int, number_of: Callable[[Any], int] = operator.index
+) -> Actions:
     """A new array, with an action in range for each of `count` states."""
     given = np.asarray(actions)
-    if given.dtype == object:  # such as Moves
+    if given.dtype.hasobject:  # such as Moves
         with suppress(TypeError):
-            given = np.array(list(map(operator.index, actions)))
+            given = np.array(list(map(number_of, actions)))
     if given.shape != (count,) or (count and given.dtype.kind not in "iu"):
         raise ValueError(f"actions must be integers of shape ({count},), not {given.dtype} {given.shape}")
     numbers = given.astype(np.int64)
@@ -55,6 +58,11 @@ def checked_actions(actions: Any, count: int, action_count: int) -> Actions:
             f"action {given[env]} of env {env} is out of range: actions run from 0 to {action_count - 1}"
         )
     return numbers
+
+
+def check_choice(name: str, value: object, choices: Collection[str]) -> None:
+    if value not in choices:
+        raise ValueError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
 
 
 def check_entries(name: str, entries: int, count: int) -> None:

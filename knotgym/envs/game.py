@@ -6,6 +6,7 @@ from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 from gymnasium.spaces import Discrete
+from numpy import empty
 from numpy.typing import ArrayLike
 
 from knotgym.checks import check_integer
@@ -44,7 +45,7 @@ class Game(ABC):
         if task is not None and not callable(task):
             raise ValueError(f"task must be a function from states to (terminated, is_success), not {task!r}")
         self._rules, self._ending, self._shortcut = rules, task, shortcut
-        self._action_count, self._step_limit = rules.action_count, _NO_LIMIT
+        self._action_count, self._number_of, self._step_limit = rules.action_count, rules.number_of, _NO_LIMIT
         self.observation_space, self.action_space = rules.observation_space(), Discrete(rules.action_count)
         self.reward, self.generator = reward, generator
 
@@ -109,10 +110,13 @@ class Game(ABC):
 
     def step(self, state: State, actions: Any) -> State:
         """New states, after one action each. An illegal action, or any after the end, moves nothing."""
-        before = checked_state(state, self._rules)._outcome
-        numbers = checked_actions(actions, len(before.steps), self._action_count)
-        after = self._advance(copied(state._position), before, numbers)
+        after = self._step(checked_state(state, self._rules), actions)
         return self._rewarded(reward, state, after) if callable(reward := self._reward) else after
+
+    def _step(self, state: State, actions: Any) -> State:
+        before = state._outcome
+        numbers = checked_actions(actions, len(before.steps), self._action_count, self._number_of)
+        return self._advance(copied(state._position), before, numbers)
 
     def expand(self, state: State) -> tuple[State, Actions, Actions]:
         """Make every legal move of every state that has not terminated: (children, parents, actions)."""
@@ -141,13 +145,12 @@ class Game(ABC):
                 np.zeros(len(steps)), terminated, steps >= self._step_limit, success, illegal, steps
             )
             terminated, success = self._ask_task(self._ending, position, so_far)
-        count = len(actions)
-        rewards, steps, truncated = np.empty(count), np.empty(count, np.int64), np.empty(count, np.bool_)
+        rewards, steps, truncated = empty(len(actions)), before.steps.copy(), illegal.copy()
         score(
-            self._weights, self._step_limit, before.terminated, before.is_success, before.steps,
+            self._weights, self._step_limit, before.terminated, before.is_success,
             progress, terminated, success, rewards, steps, truncated,
         )  # fmt: skip
-        outcome = Outcome(rewards, terminated, truncated, success, illegal, steps)
+        outcome = tuple.__new__(Outcome, (rewards, terminated, truncated, success, illegal, steps))
         return self.state_type(self._rules, position, outcome)
 
     def _ask_task(self, task: Ending, position: Any, outcome: Outcome) -> tuple[Flags, Flags]:

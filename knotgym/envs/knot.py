@@ -10,7 +10,7 @@ from knotgym.checks import check_integer
 from knotgym.envs.game import Ending, Game
 from knotgym.envs.generators import DEFAULT_LARGEST, Generator, ScrambledKnots
 from knotgym.envs.knot_rules import KnotPosition, KnotRules, KnotShortcut, diagram_of
-from knotgym.envs.knot_starts import checked_targets, generated_diagrams, given_diagrams
+from knotgym.envs.knot_starts import checked_integers, generated_diagrams, given_diagrams
 from knotgym.envs.rewards import Reward
 from knotgym.envs.rules import Seeds
 from knotgym.envs.single import GameEnv
@@ -79,8 +79,10 @@ class KnotGame(Game):
             rows, sizes = given_diagrams("diagram", options["diagram"], count, self.max_size)
         else:
             (rows, sizes), targets = self._generate(seeds, "target sizes")
-        grids = self._rules.grids_of(rows, sizes)
-        return KnotPosition(grids, sizes, checked_targets(options.get("target_size", targets), count))
+        wanted = checked_integers(
+            "target_size", options.get("target_size", targets), count, MIN_SIZE, MAX_SIZE
+        )
+        return KnotPosition(self._rules.grids_of(rows, sizes), sizes, wanted)
 
 
 class KnotDiagramEnv(GameEnv):

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from knotgym.compiled.jit import jit_inline, jit_without_allocation
+from knotgym.compiled.jit import jit_inline, jit_instant, jit_without_allocation
 from knotgym.envs.rules import Actions, Flags, Masks
 from knotgym.grid.actions import allows_isotopy, fill_mask, make_isotopy
 from knotgym.grid.kinds import kind_and_line
@@ -48,7 +48,8 @@ def play_all(
 
 
 @jit_without_allocation
-def store_all(grids: Grid, sizes: Integers, diagrams: Rows) -> None:
+def store_all(grids: Grid, sizes: Integers, flat: Rows) -> None:
+    diagrams = flat.reshape(len(sizes), 2, grids.shape[3])
     for index in range(len(sizes)):
         store(grids[index], sizes[index], diagrams[index])
 
@@ -70,7 +71,7 @@ def mask_all(grids: Grid, sizes: Integers, allowed: int, masks: Masks) -> None:
         _mask(grids[index], sizes[index], allowed, masks[index])
 
 
-@jit_without_allocation
+@jit_instant
 def play_and_observe(flat: Grid, size: int, action: int, allowed: int, observation: Rows, mask: Masks) -> int:
     """The three above for one grid, in one call. Return the new size, or REFUSED."""
     grid = flat.reshape(2, 2, -1)

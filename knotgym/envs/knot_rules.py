@@ -1,6 +1,7 @@
 """Dynnikov's moves on a knot's grid, until it is small enough."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ from gymnasium.spaces import Box
 from numpy import empty
 from numpy.typing import NDArray
 
+from knotgym.compiled.numba_internals import entry_point
 from knotgym.envs.knot_kernels import (
     REFUSED,
     Integers,
@@ -42,7 +44,7 @@ class KnotRules(Rules[Any]):
     max_size: int
     moves: MoveSet
 
-    @property
+    @cached_property
     def action_count(self) -> int:
         return action_count(self.max_size)
 
@@ -63,9 +65,9 @@ class KnotRules(Rules[Any]):
 
     def rows_of(self, grids: NDArray[Any], sizes: Integers) -> NDArray[np.int16]:
         """[count, 2 * max_size]: x, then o, each padded."""
-        rows = empty((len(sizes), 2, self.max_size), _INT16)
+        rows = empty((len(sizes), 2 * self.max_size), _INT16)
         store_all(grids, sizes, rows)
-        return rows.reshape(-1, 2 * self.max_size)
+        return rows
 
     def play(self, position: Any, actions: Actions, ended: Flags) -> tuple[Integers, Flags]:
         removed, illegal = empty(len(actions), _INT32), empty(len(actions), _BOOL)
@@ -80,7 +82,7 @@ class KnotRules(Rules[Any]):
         return self.rows_of(position.grids, position.sizes)
 
     def masks(self, position: Any) -> Masks:
-        masks = empty((len(position.sizes), action_count(self.max_size)), _INT8)
+        masks = empty((len(position.sizes), self.action_count), _INT8)
         mask_all(position.grids, position.sizes, self.moves.bits, masks)
         return masks
 
@@ -111,6 +113,15 @@ Point = tuple[NDArray[Any], int, int]  # a grid (flat, which is quicker to copy)
 class KnotShortcut:
     def __init__(self, rules: KnotRules) -> None:
         self.allowed, self.width, self.action_count = rules.moves.bits, 2 * rules.max_size, rules.action_count
+        self.rules, self.kernel = rules, self._first_call
+
+    def _first_call(self, *arguments: Any) -> int:
+        """The rules fix the types, so later calls skip numba's choice among them."""
+        self.kernel = entry_point(play_and_observe, *arguments)
+        return self.kernel(*arguments)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.rules,)
 
     def point_of(self, position: KnotPosition) -> Point:
         return position.grids.reshape(-1), position.sizes.item(), position.target_sizes.item()
@@ -121,14 +132,9 @@ class KnotShortcut:
 
     def step(self, point: Point, action: int, ended: bool) -> tuple[Point, Rows, int, Info]:
         grid, before, target = point
-        grid, observation, mask = (
-            grid.copy(),
-            empty(self.width, _INT16),
-            empty(self.action_count, _INT8),
-        )
-        played = play_and_observe(
-            grid, before, _NO_MOVE if ended else action, self.allowed, observation, mask
-        )
+        grid, observation, mask = grid.copy(), empty(self.width, _INT16), empty(self.action_count, _INT8)
+        kernel = self.kernel  # which Python looks up faster than it would a method
+        played = kernel(grid, before, _NO_MOVE if ended else action, self.allowed, observation, mask)
         size = before if played == REFUSED else played
         info = {
             "action_mask": mask,

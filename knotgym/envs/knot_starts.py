@@ -7,11 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knotgym.envs.arguments import check_entries, observations_in
-from knotgym.grid.moves import MIN_SIZE, PADDING
+from knotgym.grid.moves import PADDING
 from knotgym.grid.validity import LinkError
 from knotgym.knots.diagram import stack
 from knotgym.knots.parse import parse
-from knotgym.knots.sample import MAX_SIZE
 
 # Valid padded rows [count, 2, width], and their sizes.
 Stack = tuple[NDArray[np.int32], NDArray[np.int32]]
@@ -41,16 +40,19 @@ def given_diagrams(name: str, option: Any, count: int, max_size: int) -> Stack:
     return _knots([parse(code, links=True) for code in option])
 
 
-def checked_targets(target_sizes: Any, count: int) -> NDArray[np.int32]:
-    targets, checked = np.asarray(target_sizes), np.empty(count, np.int32)
-    if targets.shape in ((), (count,)) and targets.dtype.kind in "iu":
-        values = set(targets.tolist()) if targets.ndim else {targets.item()}
-        if not values or MIN_SIZE <= min(values) <= max(values) <= MAX_SIZE:
-            checked[:] = targets
+def checked_integers(name: str, option: Any, count: int, least: int, most: int) -> NDArray[np.int32]:
+    checked = np.empty(count, np.int32)
+    if type(option) is int and least <= option <= most:
+        checked.fill(option)
+        return checked
+    given = np.asarray(option)
+    if given.shape in ((), (count,)) and given.dtype.kind in "iu":
+        values = given.ravel().tolist()
+        if not values or least <= min(values) <= max(values) <= most:
+            checked[:] = given
             return checked
     raise ValueError(
-        f"target_size must be an integer from {MIN_SIZE} to {MAX_SIZE:,}, or one for each env, "
-        f"not {targets.tolist()!r:.60}"
+        f"{name} must be an integer from {least} to {most:,}, or one for each env, not {given.tolist()!r:.60}"
     )
 
 

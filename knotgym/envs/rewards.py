@@ -60,7 +60,6 @@ def score(
     step_limit: int,
     had_ended: Flags,
     had_succeeded: Flags,
-    earlier_steps: NDArray[np.int64],
     progress: NDArray[Any],
     terminated: Flags,
     success: Flags,
@@ -68,12 +67,13 @@ def score(
     steps: NDArray[np.int64],
     truncated: Flags,
 ) -> None:
-    """Fill in the last three. An episode that had ended gets that ending again, and earns nothing.
+    """Count the step, and fill in `rewards` and `truncated`.
 
-    But a start at its goal is paid for success on its first step.
+    An episode that had ended gets that ending again, and earns nothing. But a start at its goal is paid for
+    success on its first step.
     """
     for index in range(len(steps)):
-        steps[index] = earlier_steps[index] + 1
+        steps[index] += 1
         truncated[index] = steps[index] >= step_limit
         if had_ended[index]:
             terminated[index], success[index] = True, had_succeeded[index]

@@ -3,7 +3,9 @@
 `Game` checks every argument and makes every copy, so rules may hand what they get to unchecked kernels.
 """
 
+import operator
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import Any, Generic, Protocol, TypeVar
 
 import numpy as np
@@ -26,6 +28,9 @@ class Rules(ABC, Generic[Position]):
 
     Every array that a method returns is new.
     """
+
+    # From what users give as an action, such as a `Move`, to an integer. A TypeError says that it is none.
+    number_of: Callable[..., int] = staticmethod(operator.index)
 
     @property
     @abstractmethod
@@ -75,5 +80,5 @@ class Shortcut(Protocol):
 
     def position_of(self, point: Any) -> Any: ...
 
-    def step(self, point: Any, action: int, ended: bool) -> tuple[Any, NDArray[Any], int, Info]:
+    def step(self, point: Any, action: int, ended: bool) -> tuple[Any, NDArray[Any], float, Info]:
         """The next point, its observation, the progress, and the whole `info`. Every end is a success."""

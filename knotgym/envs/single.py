@@ -2,7 +2,6 @@
 
 import inspect
 from collections.abc import Callable
-from operator import index
 from typing import Any
 
 import gymnasium as gym
@@ -42,8 +41,9 @@ class GameEnv(Shell, gym.Env[NDArray[Any], Any]):
 
     def step(self, action: Any) -> Step:
         game, now = self._game, self._now
+        number_of = game._number_of
         try:
-            in_range = 0 <= (action := index(action)) < game._action_count
+            in_range = 0 <= (action := number_of(action)) < game._action_count
         except TypeError:
             in_range = False
         if not in_range:
@@ -53,7 +53,10 @@ class GameEnv(Shell, gym.Env[NDArray[Any], Any]):
         point, steps, ended, _, _ = now if type(now) is tuple else self._enter(shortcut)
         point, observation, progress, info = shortcut.step(point, action, ended)
         solved, weights = info["is_success"], game._weights
-        reward = _earned(weights, not ended, progress, solved) if progress or solved else weights[0]
+        # Most steps earn only these two terms, and a call would add a twentieth to them.
+        reward = (
+            _earned(weights, not ended, progress, solved) if solved else weights[0] + weights[1] * progress
+        )
         self._now = point, steps + 1, solved, reward, info["illegal_action"]
         return observation, reward, solved, False, info
 

@@ -1,5 +1,6 @@
 """A batch of a game's states, which nothing can change."""
 
+import functools
 from collections.abc import Iterable
 from typing import Any, NamedTuple, Self
 
@@ -21,9 +22,14 @@ class Outcome(NamedTuple):
 
     @classmethod
     def at_start(cls, terminated: Flags, is_success: Flags) -> "Outcome":
-        count = len(terminated)
-        never = np.zeros(count, np.bool_)
-        return cls(np.zeros(count), terminated, never, is_success, never, np.zeros(count, np.int64))
+        rewards, never, steps = _nothing_yet(len(terminated))
+        return tuple.__new__(cls, (rewards, terminated, never, is_success, never, steps))
+
+
+@functools.lru_cache(maxsize=16)
+def _nothing_yet(count: int) -> tuple[NDArray[Any], ...]:
+    """Starts share these, so a start is copied before any row of it is overwritten."""
+    return np.zeros(count), np.zeros(count, np.bool_), np.zeros(count, np.int64)
 
 
 class State:
@@ -124,10 +130,6 @@ class State:
     def _copy(self) -> Self:
         return type(self)(self._rules, copied(self._position), copied(self._outcome))
 
-    def _overwrite(self, rows: NDArray[np.intp], other: "State") -> None:
-        """Only for a state that nobody else has seen."""
-        overwrite(self._position + self._outcome, rows, other._position + other._outcome)
-
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._rules, self._position, self._outcome)
 
@@ -137,7 +139,7 @@ class State:
 
 def copied(arrays: Any) -> Any:
     """A NamedTuple of new arrays."""
-    return tuple.__new__(type(arrays), map(np.ndarray.copy, arrays))
+    return tuple.__new__(type(arrays), [array.copy() for array in arrays])
 
 
 def taken(arrays: Any, rows: NDArray[np.intp]) -> Any:
@@ -146,8 +148,9 @@ def taken(arrays: Any, rows: NDArray[np.intp]) -> Any:
 
 
 def overwrite(arrays: Any, rows: NDArray[np.intp], replacements: Any) -> None:
+    where = slice(row := rows.item(), row + 1) if len(rows) == 1 else rows  # which is twice as quick
     for array, replacement in zip(arrays, replacements, strict=True):
-        array[rows] = replacement
+        array[where] = replacement
 
 
 def checked_state(state: object, rules: Rules[Any] | None = None) -> State:

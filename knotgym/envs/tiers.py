@@ -13,7 +13,9 @@ from numpy.typing import NDArray
 
 from knotgym.compiled.jit import jit
 from knotgym.compiled.rng import next_below
+from knotgym.envs.arguments import check_choice
 from knotgym.envs.knot import KnotDiagramEnv, KnotDiagramVectorEnv
+from knotgym.envs.rules import Seeds
 from knotgym.files.formats import check_format
 from knotgym.grid.moves import MIN_SIZE, Rows, new_grid, store
 from knotgym.grid.symmetry import load_random_image
@@ -23,6 +25,8 @@ TIERS = ("easy", "medium", "hard")
 SPLITS = ("training", "evaluation")
 POOL_KIND, POOL_VERSION = "pool", 1
 POOL_FOLDER = Path(__file__).parent.parent / "data" / "tiers"
+
+Choices = NDArray[np.intp]
 
 
 class Pool(NamedTuple):
@@ -38,9 +42,8 @@ def tier_id(tier: str) -> str:
 @functools.cache
 def load_pool(tier: str, split: str = "evaluation", folder: Path = POOL_FOLDER) -> Pool:
     """A tier's diagrams, read-only. No two in a tier are the same up to symmetry and translation."""
-    for name, value, choices in (("tier", tier, TIERS), ("split", split, SPLITS)):
-        if value not in choices:
-            raise ValueError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
+    check_choice("tier", tier, TIERS)
+    check_choice("split", split, SPLITS)
     path = folder / f"{tier}-{split}.npz"
     with np.load(path, allow_pickle=False) as archive:
         check_format(json.loads(str(archive["header"])), POOL_KIND, POOL_VERSION, path)
@@ -52,12 +55,20 @@ def load_pool(tier: str, split: str = "evaluation", folder: Path = POOL_FOLDER) 
 
 
 @jit
-def _draw(pool: Rows, sizes: NDArray[np.int32], seeds: NDArray[np.uint64], diagrams: Rows) -> None:
+def _draw(pool: Rows, sizes: NDArray[np.int32], seeds: Seeds, diagrams: Rows, choices: Choices) -> None:
     grid = new_grid(pool.shape[2])
     for index in range(len(seeds)):
         stream, choice = next_below(seeds[index], len(pool))
         load_random_image(grid, pool[choice], sizes[choice], stream)
         store(grid, sizes[choice], diagrams[index])
+        choices[index] = choice
+
+
+def draw_images(pool: Rows, sizes: NDArray[np.int32], seeds: Seeds) -> tuple[NDArray[np.int32], Choices]:
+    """For each seed, one of some valid padded rows under a random symmetry and translation, and its index."""
+    diagrams, choices = np.empty((len(seeds), *pool.shape[1:]), np.int32), np.empty(len(seeds), np.intp)
+    _draw(pool, sizes, seeds, diagrams, choices)
+    return diagrams, choices
 
 
 class TierStarts:
@@ -76,10 +87,8 @@ class TierStarts:
     def max_size(self) -> int:
         return int(self._sizes.max())
 
-    def __call__(self, seeds: NDArray[np.uint64]) -> tuple[NDArray[np.int32], int]:
-        diagrams = np.empty((len(seeds), *self._diagrams.shape[1:]), np.int32)
-        _draw(self._diagrams, self._sizes, seeds, diagrams)
-        return diagrams, MIN_SIZE
+    def __call__(self, seeds: Seeds) -> tuple[NDArray[np.int32], int]:
+        return draw_images(self._diagrams, self._sizes, seeds)[0], MIN_SIZE
 
 
 def _with_tier(tier: str, split: str, settings: dict[str, Any]) -> dict[str, Any]:

@@ -1,8 +1,9 @@
 """A game as a Gymnasium vector env, with autoreset and the step limit."""
 
+import functools
 import threading
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
@@ -14,19 +15,23 @@ from knotgym.compiled.rng import as_stream
 from knotgym.envs.game import Game
 from knotgym.envs.rules import Flags, Info, Masks, Seeds
 from knotgym.envs.shell import RENDER_METADATA, Shell, Snapshot
-from knotgym.envs.state import State, taken
+from knotgym.envs.state import State, overwrite, taken
 
-
-class _Now(NamedTuple):
-    state: State
-    ended: Flags  # the end has been reported, and no reset has followed
+_DISABLED, _SAME_STEP = AutoresetMode.DISABLED, AutoresetMode.SAME_STEP
+# The state, and where an end has been reported with no reset since. A NamedTuple is slower to make.
+_Now = tuple[State, Flags]
 
 
 def _with_presence(info: Info, present: Flags) -> Info:
     """Add "_key" for each key: Gymnasium's vector infos say there which envs have it."""
-    for key in tuple(info):
-        info["_" + key] = present.copy()
+    for name in _presence_names(*info):
+        info[name] = present.copy()
     return info
+
+
+@functools.cache
+def _presence_names(*keys: str) -> tuple[str, ...]:
+    return tuple("_" + key for key in keys)
 
 
 class GameVectorEnv(Shell, VectorEnv):
@@ -64,7 +69,7 @@ class GameVectorEnv(Shell, VectorEnv):
         vars(self).update(attributes, _turn=threading.RLock())
 
     def _state_of(self, now: _Now) -> State:
-        return now.state
+        return now[0]
 
     def _restarted(
         self, state: State, streams: Seeds, envs: NDArray[np.intp], options: Mapping[str, Any]
@@ -74,15 +79,18 @@ class GameVectorEnv(Shell, VectorEnv):
         if len(envs) == len(streams):
             return starts, advanced
         streams = streams.copy()
-        streams[envs] = advanced
-        state._overwrite(envs, starts)
+        overwrite(
+            (streams, *state._position, *state._outcome),
+            envs,
+            (advanced, *starts._position, *starts._outcome),
+        )
         return state, streams
 
     def _seeded(self, seed: Any, envs: NDArray[np.intp]) -> Seeds:
         """The streams, with those of `envs` seeded where a seed is given."""
-        streams = self._streams.copy()
         if seed is None:
-            return streams
+            return self._streams
+        streams = self._streams.copy()
         if isinstance(seed, int | np.integer):
             as_stream(int(seed) + len(streams) - 1)  # the last seed must be valid too
             streams[envs] = as_stream(int(seed)) + envs.astype(np.uint64)
@@ -110,39 +118,39 @@ class GameVectorEnv(Shell, VectorEnv):
             if len(envs) == len(chosen):
                 (state, streams), ended = self._starts(streams, options), ~chosen
             else:
-                state, ended = self.state, self._now.ended & ~chosen
+                state, ended = self.state, self._now[1] & ~chosen
                 if len(envs):
                     state, streams = self._restarted(state._copy(), streams, envs, options)
-            self._now, self._streams = _Now(state, ended), streams
+            self._now, self._streams = (state, ended), streams
         first = seed if seed is None or isinstance(seed, int | np.integer) else seed[0]
         super().reset(seed=None if first is None else int(first))
         observations, info = state._rules.observe(state._position)
         return observations, _with_presence(info, self._everywhere)
 
-    def _played(self, state: State, actions: Any) -> State:
-        """The game's next state, unshared."""
-        after = self._game.step(state, actions)
-        return after if self._game._is_plain else self._checked(after, len(state))._copy()
-
     def step(self, actions: Any) -> tuple[NDArray[Any], NDArray[np.float64], Flags, Flags, Info]:
         with self._turn:
-            state, streams, waiting = self.state, self._streams, self._now.ended.nonzero()[0]
-            if len(waiting) and self.autoreset_mode is AutoresetMode.DISABLED:
+            state, ended = self._now or self.state  # which raises before a reset
+            game, streams, waiting = self._game, self._streams, ended.nonzero()[0]
+            if len(waiting) and self.autoreset_mode is _DISABLED:
                 raise ValueError(f"env {waiting[0]} has ended, and autoreset is disabled: reset it first")
-            state = self._played(state, actions)
+            if game._is_plain:
+                state = game._step(state, actions)
+            else:  # users' code has seen the new state, and restarts write to it
+                state = self._checked(game.step(state, actions), len(state))._copy()
             if len(waiting):
                 state, streams = self._restarted(state, streams, waiting, {})
-            reported: Any = state._outcome[:5]
-            rewards, terminated, truncated, success, illegal = [array.copy() for array in reported]
+            rewards, terminated, truncated, success, illegal, _ = state._outcome
+            rewards, terminated, truncated = rewards.copy(), terminated.copy(), truncated.copy()
+            success, illegal = success.copy(), illegal.copy()
             if len(waiting):  # a start at its goal ends at its first step, and not before
                 terminated[waiting] = success[waiting] = False
             ended, outcome = terminated | truncated, {"is_success": success, "illegal_action": illegal}
             final: Info = {}
-            if self.autoreset_mode is AutoresetMode.SAME_STEP and len(envs := ended.nonzero()[0]):
+            if self.autoreset_mode is _SAME_STEP and len(envs := ended.nonzero()[0]):
                 final = _final_info(state, ended, envs, outcome)
                 state, streams = self._restarted(state, streams, envs, {})
                 ended = ~self._everywhere
-            self._now, self._streams = _Now(state, ended), streams
+            self._now, self._streams = (state, ended), streams
         observations, info = state._rules.observe(state._position)
         info.update(outcome)
         _with_presence(info, self._everywhere).update(final)
