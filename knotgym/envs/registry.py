@@ -20,4 +20,6 @@ def register_environments() -> None:
     _register("KnotDiagram-v0", "knot:KnotDiagram", 200)
     for tier in ("easy", "medium", "hard"):
         _register(f"Unknot{tier.title()}-v0", "tiers:Unknot", 1000, tier=tier)
+    _register("Unknotting-v0", "surgery:Unknotting", 1000)
+    _register("SliceGenus-v0", "surgery:SliceGenus", 1000)
     _register("WordCombinatorics-v0", "word:WordCombinatorics", 100)
