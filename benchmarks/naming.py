@@ -71,14 +71,19 @@ def scrambled_rows() -> Iterator[Row]:
     yield "the same, `simplify(...).pd`", f"{reached:,} at the crossing number, mean {mean:.3f} ms"
 
 
-def has_factor_beyond_table(diagram: Diagram) -> bool:
-    """Whether SnapPy finds a summand hyperbolic, and so prime, and the invariants allow it no table knot."""
-    return any(
-        not knotgym.identify(part).candidates
-        and (exterior := part.exterior()).volume() > 2
-        and exterior.solution_type() in HYPERBOLIC
-        for part in snappy.Link(knotgym.simplify(diagram).pd).deconnect_sum()
+def is_beyond_table(knot: snappy.Link) -> bool:
+    """Whether SnapPy finds it hyperbolic, and so prime, with the volume of none of the candidates."""
+    exterior = knot.exterior()
+    volume, candidates = exterior.volume(), map(Diagram.from_name, knotgym.identify(knot).candidates)
+    return (
+        exterior.solution_type() in HYPERBOLIC
+        and volume > 2
+        and all(abs(snappy.Link(each.to_pd()).exterior().volume() - volume) > 1e-6 for each in candidates)
     )
+
+
+def has_factor_beyond_table(diagram: Diagram) -> bool:
+    return any(map(is_beyond_table, snappy.Link(knotgym.simplify(diagram).pd).deconnect_sum()))
 
 
 def polygon_rows() -> Iterator[Row]:

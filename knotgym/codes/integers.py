@@ -40,13 +40,14 @@ def read_nested(text: str) -> list[Any]:
 
 
 def _check_brackets(plain: str) -> None:
-    characters = np.frombuffer(f" {plain}".encode(), np.uint8)
-    depths = np.cumsum((characters == ord("[")).view(np.int8) - (characters == ord("]")), dtype=np.int32)
-    if depths.max() > _MAX_DEPTH:
+    left = plain.encode().translate(None, b"0123456789, +-")
+    for _ in range(_MAX_DEPTH):
+        left = left.replace(b"[]", b"")  # the innermost
+    if b"[]" in left or b"[" * (_MAX_DEPTH + 1) in left:
         raise ValueError(f"brackets are nested more than {_MAX_DEPTH} deep")
-    if depths.min() < 0:
+    if b"]" in left:
         raise ValueError("a bracket is closed that was never opened")
-    if depths[-1]:
+    if left:
         raise ValueError("a bracket is never closed: is the code cut off?")
 
 

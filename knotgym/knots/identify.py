@@ -34,7 +34,7 @@ _DIRECT_EFFORT = 0.3
 _DIRECT_SHARE, _GRID_SHARE = 0.1, 0.7  # of the time limit
 _TABLE_SIZES = range(FEWEST_KNOTTED_PASSES // 2, MOST_TABLE_PASSES // 2 + 1)
 _CHUNK = 64
-_NOTHING = Factors((), False, ())
+_NOTHING, _UNKNOT = Factors((), False, ()), Factors((), True, ())
 _SMALL_NAMES = frozenset(KNOT_NAMES)
 
 
@@ -132,6 +132,9 @@ class Identification:
         drawing, settings = self._code, self._settings
         if (parts := small_summands(drawing.rows)) is None:
             return False
+        if not parts:  # most random curves, which so need no table
+            self._claim = _UNKNOT
+            return True
         found = factorise(parts, _with_share(settings, _DIRECT_SHARE)._replace(effort=_DIRECT_EFFORT))
         self._claim = Factors.of(found.images, drawing.is_chiral, found.steps)
         return found.is_settled
@@ -179,6 +182,7 @@ def _search_grids(
         [found._code for found in pending], _with_share(settings, _GRID_SHARE), threads
     )
     rest = _with_share(settings, 1 - _GRID_SHARE - _DIRECT_SHARE)
+    threads = 1 if settings.effort > 1 else threads  # Ctrl-C ends a long rerouting only in this thread
     return _unsettled(lambda index: pending[index]._reroute_grid(simplified[index], rest), pending, threads)
 
 

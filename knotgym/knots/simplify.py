@@ -27,7 +27,7 @@ from knotgym.search.factoring import factorise, small_summands
 from knotgym.search.solver import Outcome, Settings, check_settings, solve, solve_many
 from knotgym.table.names import sum_rows
 
-_WORTH_TIDYING = 2_000  # lines, past which a grid's own moves are slow to undo what tidying does at once
+_WORTH_TIDYING = 2_000  # lines and crossings, past which a grid's moves are slow to do what tidying does
 _HUGE_SUM = 5_000  # lines
 _DEFAULTS = check_settings(0, 1, None, stabilise=True)
 
@@ -123,7 +123,7 @@ class Simplification:
         if self._fewest is None:
             grids = self.diagram.to_array(), self.start.to_array()
             is_knot = self.diagram.size > MIN_SIZE and self.diagram.components == 1
-            options = [parts for parts in map(take_apart, grids * is_knot) if parts is not None]
+            options = [parts for parts in map(take_apart, grids) if parts is not None] if is_knot else []
             self._fewest = min(grids, key=count_crossings)
             if options:
                 found = factorise(min(options, key=lambda parts: sum(map(len, parts))), self._settings)
@@ -153,12 +153,9 @@ def _judge(drawing: DrawnCode, outcome: Outcome) -> Verdict:
 
 
 def _tidied_if_worthwhile(drawing: DrawnCode) -> DrawnCode:
-    if (
-        drawing.rows.shape[1] <= _WORTH_TIDYING
-        or (crossings := count_crossings(drawing.rows)) > MAX_CROSSINGS
-    ):
-        return drawing
-    return (crossings > _WORTH_TIDYING and tidy_drawing(drawing, crossings // 2)) or drawing
+    crossings = count_crossings(drawing.rows) if drawing.rows.shape[1] > _WORTH_TIDYING else 0
+    is_large = _WORTH_TIDYING < crossings <= MAX_CROSSINGS
+    return (is_large and tidy_drawing(drawing, crossings // 2)) or drawing
 
 
 def _huge_sum(given: DrawnCode, drawing: DrawnCode, settings: Settings) -> Simplification | None:

@@ -73,7 +73,7 @@ def is_planar(passes: Passes) -> bool:
     for side in range(len(next_side)):
         faces += next_side[side] >= 0
         while next_side[side] >= 0:
-            after = np.int64(next_side[side])
+            after = next_side[side]
             next_side[side], side = -1, after
     return len(passes) == 0 or faces == len(passes) // 2 + 2
 

@@ -71,7 +71,9 @@ def take_apart(rows: Rows) -> list[Passes] | None:
     The passes count from the first one below that is left, from row 0 on.
     """
     opposite = _tidy_darts(rows)
-    return None if opposite is None else summands(trace(opposite))
+    if opposite is None:
+        return None
+    return summands(trace(opposite)) if len(opposite) else []
 
 
 def tidy_drawing(drawn: DrawnCode, most_left: int = MAX_CROSSINGS) -> DrawnCode | None:

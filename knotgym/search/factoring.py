@@ -41,7 +41,7 @@ def _compile() -> None:
 
 
 def _tries_allowed(passes: Passes, effort: float) -> float:
-    """A diagram that is small enough for the table, but not in it, can surely lose a crossing."""
+    """A diagram that is small enough for the table, but not in it, is surely of knots that are."""
     if len(passes) > MOST_PASSES:
         return 0
     return effort * (_TRIES_IF_SMALL if len(passes) <= MOST_TABLE_PASSES else _TRIES)

@@ -98,7 +98,7 @@ def _find_route(walk: Walk, first: int, count: int, most: int, barred: int) -> i
         level_end = queued
         while taken < level_end:
             now.stream, pick = next_below(now.stream, level_end - taken)
-            entry = side = np.int64(queue[taken + pick])
+            entry = side = int(np.int64(queue[taken + pick]))
             queue[taken + pick], taken = queue[taken], taken + 1
             while walk.visited[np.uintp(side)] != now.visit:
                 walk.visited[np.uintp(side)], edge = now.visit, side >> 1
