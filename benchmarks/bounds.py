@@ -73,7 +73,8 @@ def against_knotinfo(invariant: str, table: Sequence[Knot]) -> Iterator[Row]:
         what, count = f"`{invariant}`, {len(part):,} knots {title} crossings", len(part)
         yield (
             what,
-            f"KnotInfo's upper bound on all but {missed}, mean {1000 * seconds / count:.1f} ms; {exact / count:.0%} exact",
+            f"KnotInfo's upper bound on all but {missed}, mean {1000 * seconds / count:.1f} ms; "
+            f"the bounds meet for {exact / count:.0%}",
         )
         yield (
             f"the same, with that target and effort {MORE_EFFORT}",
@@ -128,7 +129,8 @@ def ribbon(table: Sequence[Knot]) -> Iterator[Row]:
     )
     peer = statistics.median(peer_seconds(knot.pd) for knot in ribbons[step // 2 :: step])
     yield (
-        f"{PEER_KNOTS} of them, against SnapPy's `ribbon_concordant_links` {'with' if _within_sage else 'without'} Sage",
+        f"{PEER_KNOTS} of them, against SnapPy's `ribbon_concordant_links` "
+        f"{'with' if _within_sage else 'without'} Sage",
         f"median {1000 * ours:.2f} ms against {1000 * peer:.0f} ms: {peer / ours:.0f}x",
     )
 
@@ -143,7 +145,8 @@ def fourteen() -> Iterator[Row]:
     seconds += sum(spent for _, spent in runs)
     yield (
         f"SnapPy's {len(codes):,} knots of 14 crossings, with target 0 and effort 0.03",
-        f"{len(allowed):,} pass Fox–Milnor and {sum(result.upper == 0 for result, _ in runs):,} are ribbon, in {seconds:.0f} s",
+        f"{len(allowed):,} pass Fox–Milnor "
+        f"and {sum(result.upper == 0 for result, _ in runs):,} are ribbon, in {seconds:.0f} s",
     )
 
 

@@ -137,8 +137,8 @@ def prepare(grid: Grid, size: int, work: Cofactors) -> int:
     for row in range(size):
         for level in range(size):
             cofactor = modulo(work.matrix[row, np.uintp(columns[level])] * factor, _PRIME)
-            position = np.uintp(columns[row])
-            work.cofactors[ROWS, level, position] = work.cofactors[COLUMNS, position, level] = cofactor
+            column = np.uintp(columns[row])
+            work.cofactors[ROWS, level, column] = work.cofactors[COLUMNS, column, level] = cofactor
     return nullity
 
 

@@ -101,7 +101,7 @@ class UnknottingNumber(Bounds):
     @property
     def witness(self) -> Witness | None:
         """PD codes, each with a crossing's index. Changing it gives the next knot, and at last the unknot."""
-        return self.certificate and list(map(crossing_to_change, self.certificate.stages()))
+        return None if self.certificate is None else list(map(crossing_to_change, self.certificate.stages()))
 
 
 class SliceGenus(Bounds):
@@ -139,9 +139,9 @@ def _bound(
 
 
 @functools.cache
-def _compile(kind: type[Bounds]) -> None:
+def _compile() -> None:
     """So that no clock runs, and no thread is waited for, while the compiler does."""
-    bound_all(kind, [read_one("4_1")], [None], check_settings(0, 1, None, True), 1)
+    bound_all(SliceGenus, [read_one("4_1")], [None], check_settings(0, 1, None, True), 1)
 
 
 def bound_all(
@@ -153,7 +153,7 @@ def bound_all(
 ) -> list[AnyBounds | ValueError]:
     """A result for each drawing, or the reason why it is refused."""
     if len(drawings) > (0 if settings.time_limit else 1):
-        _compile(kind)
+        _compile()
     seconds, began, ending = settings.time_limit or math.inf, time.monotonic(), Event()
     simplifying = settings._replace(effort=_SIMPLIFIER_EFFORT, time_limit=settings.time_limit and seconds / 2)
     simplified = solve_many(drawings, simplifying, threads)

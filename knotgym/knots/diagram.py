@@ -76,6 +76,8 @@ class Diagram:
             rows = rows.reshape(2, -1)
         if rows.ndim != 2 or len(rows) != 2:
             raise ValueError(f"expected an array [2, width] or [2 * width], not {list(rows.shape)}")
+        if rows.dtype.kind == "f" and (np.abs(rows) < 2**24).all() and not (rows % 1).any():
+            rows = rows.astype(np.int32)  # as the envs made for SB3 observe it
         return cls(*rows[:, : np.count_nonzero((rows != PADDING).any(axis=0))], links=links)
 
     @classmethod

@@ -42,12 +42,12 @@ def crossing_to_change(stage: Stage) -> tuple[list[list[int]], int]:
     return grid_to_pd(rows).tolist(), _index_of_crossing_in_second_row(rows)
 
 
-def _index_of_crossing_in_second_row(rows: Rows) -> int:
+def _index_of_crossing_in_second_row(rows: NDArray[np.integer]) -> int:
     """`grid_to_pd` lists crossings as the knot passes under them, from row 0."""
     tops, bottoms = np.sort(np.argsort(rows, axis=1), axis=0)
     row_of_o, row, index = np.argsort(rows[O]), 0, 0
     while row != 1:
         between = slice(rows[:, row].min(), rows[:, row].max())
-        index += np.count_nonzero((tops[between] < row) & (row < bottoms[between]))
+        index += int(np.count_nonzero((tops[between] < row) & (row < bottoms[between])))
         row = row_of_o[rows[X, row]]
-    return int(index)
+    return index

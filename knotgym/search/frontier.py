@@ -44,7 +44,7 @@ _SIGHTING = record_type(key=np.uint32, level=np.int16, times=np.int16)
 
 class Frontier(NamedTuple):
     nodes: NDArray[Any]
-    rows: NDArray[np.uint8]  # [node, 2, width]
+    rows: NDArray[np.int8]  # [node, 2, width]
     levels: NDArray[Any]  # for each level: the work spent there, and the top of its heap
     sightings: NDArray[Any]  # a hash table that forgets an entry when another needs its slot
 
@@ -57,7 +57,7 @@ def new_frontier(capacity: int, width: int, most_cost: int) -> Frontier:
     """`capacity` is a power of two."""
     levels = np.zeros(_LEVELS_PER_COST * (most_cost + 1), _LEVEL)
     levels["top"] = NONE
-    rows, sightings = np.empty((capacity, 2, width), np.uint8), _SIGHTINGS_PER_NODE * capacity
+    rows, sightings = np.empty((capacity, 2, width), np.int8), _SIGHTINGS_PER_NODE * capacity
     return Frontier(np.zeros(capacity, NODE), rows, levels, np.zeros(sightings, _SIGHTING))
 
 

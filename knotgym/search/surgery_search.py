@@ -122,9 +122,8 @@ def _admit(grid: Grid, value: int, frontier: Frontier, state: State) -> None:
     node.least_total = node.cost + _least_further_cost(node, signature, determinant, state.is_slicing)
     if node.least_total > state.most_cost:
         return
-    key = value or determinant
-    for trait in tb_difference(grid, node.lines), np.int64(node.lines), np.int64(node.components), signature:
-        key = 256 * key + trait
+    key = 256 * (value or determinant) + tb_difference(grid, node.lines)
+    key = 256 * (256 * (256 * key + node.lines) + node.components) + signature
     times = count_sighting(frontier.sightings, -key, level_of(node))
     if times == 1 or (value <= 1 and deserves_another_look(times)):  # 0 and 1 tell few links apart
         store(grid, node.lines, frontier.rows[index, :, : node.lines])
@@ -269,7 +268,7 @@ def _admit_root(bench: _Bench, frontier: Frontier, state: State) -> None:
 @jit
 def advance(
     nodes: NDArray[Any],
-    rows: NDArray[np.uint8],
+    rows: NDArray[np.int8],
     levels: NDArray[Any],
     sightings: NDArray[Any],
     states: NDArray[Any],

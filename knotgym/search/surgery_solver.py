@@ -102,7 +102,7 @@ def cheapest_path(
 ) -> Path | None:
     """Search until the cost is `lower` or `target`, or patience ends. None only if `is_over` came first.
 
-    Nodes hold positions as bytes, so the size is at most 240.
+    Nodes hold positions as bytes, so the size is at most 125.
     """
     size = rows.shape[1]
     if size == MIN_SIZE:

@@ -46,7 +46,7 @@ def _extended(moves: Trail, more: Trail) -> Trail:
 
 
 @jit
-def retrace(nodes: NDArray[Any], rows: NDArray[np.uint8], last: int, deaths: bool) -> tuple[Runs, Grid]:
+def retrace(nodes: NDArray[Any], rows: NDArray[np.int8], last: int, deaths: bool) -> tuple[Runs, Grid]:
     """Repeat the steps from the root to a node. Returns their moves, and the last grid."""
     capacity, size = rows.shape[2] + MOST_GROWTH, nodes[0].lines
     grid, trail, moves = new_grid(capacity), trail_to_settle(capacity), trail_to_settle(capacity)

@@ -44,7 +44,7 @@ def test_the_vec_env_matches_sb3s_own():
 def test_the_vec_env_takes_options_and_renders():
     envs, trefoil = NativeVecEnv("KnotDiagram-v0", 2, render_mode="rgb_array"), Diagram.from_name("3_1")
     envs.set_options({"diagram": trefoil})
-    assert [Diagram.from_array(row.astype(int)) for row in envs.reset()] == [trefoil] * 2
+    assert [Diagram.from_array(row) for row in envs.reset()] == [trefoil] * 2
     assert envs.render().ndim == 3
     observations = envs.reset()
     envs.set_options([{"diagram": row} for row in observations[::-1]])

@@ -107,7 +107,7 @@ def test_a_goal_is_observed_and_reached():
     env = gym.make(ID, generator=lambda seeds: ([TREFOIL] * len(seeds), [goal] * len(seeds)), **settings)
     check_env(env.unwrapped, skip_render_check=True)
     start, _ = env.reset()
-    assert [Diagram.from_array(half.astype(int)) for half in np.split(start, 2)] == [TREFOIL, goal]
+    assert [Diagram.from_array(half) for half in np.split(start, 2)] == [TREFOIL, goal]
     assert env.step(Move("stabilise_x_nw", 2))[1:3] == (0.9, False)
     env = gym.make(ID, **settings)
     for options in {"diagram": start}, {"diagram": TREFOIL, "goal": goal}:
