@@ -24,7 +24,7 @@ _CELLS_PER_CALL = 50_000_000  # Ctrl-C gets through between calls
 def check(claim: Claim, code: Any, start: NDArray[np.int32], runs: Runs, end: NDArray[np.int32]) -> None:
     """Raise a ValueError that names the first step that does not hold. A `code` of None is the start."""
     drawn = _draw_input(code, start, claim.is_about_links)
-    if not _is_drawing_of(drawn, start, may_be_tidied=claim.version > 1):
+    if not _is_drawing_of(drawn, start, claim.may_start_tidied):
         raise ValueError("the starting grid is not a drawing of the input")
     if not np.array_equal(_end_of(start, runs, claim), end):
         raise ValueError("the moves do not reach the final grid")

@@ -40,6 +40,7 @@ class Claim(Struct, frozen=True, forbid_unknown_fields=True, tag_field="claim"):
     version: ClassVar[int] = 2  # the first certificate format that can hold it
     moves: ClassVar[MoveSet] = ISOTOPY
     is_about_links: ClassVar[bool] = False
+    may_start_tidied: ClassVar[bool] = True
 
     def check(self, replay: Replay) -> None:
         """Raise a ValueError unless the claim follows."""
@@ -50,6 +51,7 @@ class Verdict(Claim, frozen=True, tag=False, tag_field=None):
     """Which knot it is. None claims nothing."""
 
     version = 1
+    may_start_tidied = False
     is_unknot: bool | None
     name: str | None
     mirrored: bool | None
@@ -92,6 +94,7 @@ class WiderVerdict(Verdict, frozen=True, tag="knot", tag_field="claim"):
     """A verdict whose proof version 1 cannot hold: it starts from the tidied input, or needs Jones."""
 
     version = 2
+    may_start_tidied = True
 
     @staticmethod
     def _is_knotted(replay: Replay) -> bool:
@@ -181,6 +184,8 @@ class Bound(Claim, frozen=True):
     """An upper bound, which surgeries prove by leading from the knot to the unknot."""
 
     invariant: ClassVar[str]
+    # Tidying can show a DT code to be a sum, whose summands the start could then mirror one by one.
+    may_start_tidied = False
     at_most: Count
 
     @staticmethod

@@ -1,4 +1,5 @@
 import contextlib
+import itertools
 import json
 from collections import Counter
 from pathlib import Path
@@ -294,3 +295,17 @@ def test_no_change_of_a_step_proves_another_name(original, data):
         proved = Factors.of(replay_steps(original.end, steps), True, ())
         assert Counter(proved.factors) <= Counter(original.verdict.factors)
         assert proved.name in (None, original.verdict.name)
+
+
+def test_a_sum_hidden_in_a_dt_code_cannot_borrow_the_bound_of_another_chirality():
+    gauss = [1, -2, 3, -1, 2, -3, 4, -5, 6, -4, 5, -6]
+    granny = regina.Link.fromPD(Diagram.from_gauss(gauss, [1] * 6).to_pd())
+    strands = [granny.crossing(index).strand(level) for index in range(6) for level in range(2)]
+    moves = itertools.product(strands, range(2), strands, range(2))
+    overlaps = [link for move in moves if (link := granny.withR2(*move)) is not None]
+    codes = [f"DT: {link.dt()}" for link in overlaps]
+    hidden = next(code for code in codes if not drawn_code.draw_code(code).free_summands)
+    square = slice_genus(Diagram.from_gauss(gauss, [1] * 3 + [-1] * 3)).certificate
+    assert (square.verdict.at_most, slice_genus(hidden).lower) == (0, 2)
+    with pytest.raises(ValueError, match="not a drawing of the input"):
+        Certificate.from_json(forged(square, input=hidden)).verify()
