@@ -50,8 +50,10 @@ def play(
         wrappers: The observation wrappers that the agent expects, innermost first.
     """
     starts = [each if isinstance(each, Diagram) else Diagram.from_array(each) for each in diagrams]
+    shell: Any = gym.make_vec(env_id, num_envs=len(starts), max_episode_steps=max_moves, **settings)
+    if "target_size" not in shell.game.option_names:
+        raise ValueError(f"{env_id} has no target size; `agents.surgery.one_try` plays the surgery envs")
     count, targets = len(starts), reachable_sizes(starts) if target_size is None else target_size
-    shell: Any = gym.make_vec(env_id, num_envs=count, max_episode_steps=max_moves, **settings)
     envs = wrap_vector(shell, wrappers)
     observations, info = envs.reset(seed=0, options={"diagram": starts, "target_size": targets})
     sizes, solved, live = info["size"], shell.state.is_success.copy(), np.flatnonzero(~shell.state.terminated)

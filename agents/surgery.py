@@ -12,6 +12,7 @@ from knotgym.envs.state import State
 from knotgym.envs.surgery import SurgeryGame
 from knotgym.envs.surgery_pools import Knots
 from knotgym.grid.moves import MIN_SIZE
+from knotgym.knots.diagram import Diagram
 
 # Takes states that have not ended one step on, or several.
 Player: TypeAlias = Callable[[SurgeryGame, Any], Any]
@@ -20,12 +21,13 @@ _STATES_AT_ONCE = 4096
 # The greedy player's constants, chosen on training knots of up to 12 crossings and on random larger knots.
 _STABILISATIONS, _EXCHANGES = 4, 32
 _LINES_PER_COST, _LINES_PER_DOUBLING = 4, 0.25  # of the determinant
+_LINES_PER_BOUND, _NOISE = 60, 4  # chosen on the hard tiers' training knots
 
 
 def one_try(player: Player, game: Any, knots: Knots, seed: int = 0) -> Any:
     """Play once from each knot, until the unknot or the step limit. Returns the last states, in order."""
-    count = len(knots.diagrams)
-    state = game.init(range(seed, seed + count), diagram=_rows(knots, game), best_known=knots.best_known)
+    starts, count = list(map(Diagram.from_array, knots.diagrams)), len(knots.diagrams)
+    state = game.init(range(seed, seed + count), diagram=starts, best_known=knots.best_known)
     playing, finished, order = np.arange(count), [], []
     while True:
         over = state.terminated | state.truncated
@@ -34,17 +36,6 @@ def one_try(player: Player, game: Any, knots: Knots, seed: int = 0) -> Any:
         if over.all():
             return State.concatenate(finished)[np.argsort(np.concatenate(order))]
         state, playing = player(game, state[~over]), playing[~over]
-
-
-def _rows(knots: Knots, game: SurgeryGame) -> NDArray[Any]:
-    """As observations."""
-    rows = knots.diagrams[:, :, : max(game.max_size, (knots.diagrams[:, 0] >= 0).sum(axis=1).max())]
-    if rows.shape[2] > game.max_size:
-        raise ValueError(
-            f"a diagram of size {rows.shape[2]} is over max_size={game.max_size}: raise max_size"
-        )
-    padding = (0, 0), (0, 0), (0, game.max_size - rows.shape[2])
-    return np.pad(rows, padding, constant_values=-1).reshape(len(rows), -1)
 
 
 def is_optimal(state: Any) -> Masks:
@@ -71,16 +62,44 @@ class RandomPlayer:
         return game.step(state, self._choose(np.where(wanted.any(axis=1, keepdims=True), wanted, legal)))
 
 
+def least_total(state: Any) -> NDArray[np.float64]:
+    """The cost so far, and what the signature shows to be left. It needs `invariants=True`."""
+    components, signature, log_determinant = state.observation[:, -3:].T
+    # A link with a determinant bounds no disks, so its components must be joined.
+    return state.cost + (abs(signature) + (components - 1) * (log_determinant > 0)) / 2
+
+
+def by_invariants(state: Any) -> NDArray[np.float64]:
+    """How bad a state looks, by its size, its determinant and its `least_total`."""
+    lines = _excess(state) + _LINES_PER_DOUBLING * state.observation[:, -1]
+    return lines + _LINES_PER_COST * (least_total(state) - 2 * state.is_success)
+
+
+def by_bound(seed: int | None = None) -> Callable[[Any], NDArray[np.float64]]:
+    """`least_total` comes first, and noise blurs the rest, since size misleads on the hard tiers."""
+    rng = np.random.default_rng(seed)
+    return lambda state: (
+        by_invariants(state)
+        + _LINES_PER_BOUND * (least_total(state) - 2 * state.is_success)
+        + rng.gumbel(scale=_NOISE, size=len(state))
+    )
+
+
+def by_size(state: Any) -> NDArray[np.float64]:
+    return _excess(state) + _LINES_PER_COST * (state.cost - 2 * state.is_success)
+
+
 class GreedyPlayer:
     """Makes the surgery whose simplified result looks best, and never takes one back.
 
-    It looks at every surgery of the present diagram, and of the ends of `walks` random walks from it. A
-    result is judged by its size, its determinant, and the least total cost that its signature allows, so the
+    It looks at every surgery of the present diagram, and of the ends of `walks` random walks from it. The
     game needs `invariants=True`.
     """
 
-    def __init__(self, walks: int = 16, seed: int | None = None) -> None:
-        self.walks, self._agent = walks, RandomAgent(seed)
+    def __init__(
+        self, walks: int = 16, seed: int | None = None, badness: Callable[[Any], Any] = by_invariants
+    ) -> None:
+        self.walks, self.badness, self._agent = walks, badness, RandomAgent(seed)
 
     def __call__(self, game: SurgeryGame, state: Any) -> Any:
         if state.observation.shape[1] == 2 * game.max_size + 1:
@@ -114,20 +133,8 @@ class GreedyPlayer:
         # The ends themselves stand in where no surgery is legal.
         results: Any = State.concatenate([game.step(ends[parents], actions), ends[len(state) :]])
         owners = np.concatenate([owners[parents], owners[len(state) :]])
-        order = np.lexsort((_badness(results), _is_idle(state[owners], results), owners))
+        order = np.lexsort((self.badness(results), _is_idle(state[owners], results), owners))
         return results[order[np.searchsorted(owners[order], np.arange(len(state)))]]
-
-
-def least_total(state: Any) -> NDArray[np.float64]:
-    """The cost so far, and what the signature shows to be left. It needs `invariants=True`."""
-    components, signature, log_determinant = state.observation[:, -3:].T
-    # A link with a determinant bounds no disks, so its components must be joined.
-    return state.cost + (abs(signature) + (components - 1) * (log_determinant > 0)) / 2
-
-
-def _badness(state: Any) -> NDArray[np.float64]:
-    lines = _excess(state) + _LINES_PER_DOUBLING * state.observation[:, -1]
-    return lines + _LINES_PER_COST * (least_total(state) - 2 * state.is_success)
 
 
 def _is_idle(before: Any, after: Any) -> Masks:

@@ -19,6 +19,14 @@ def test_minari_reads_back_what_was_recorded(tmp_path, monkeypatch, capsys):
     assert "5 of 5 episodes solved" in capsys.readouterr().out
 
 
+def test_the_scripts_for_the_surgery_envs_beat_chance(capsys):
+    runpy.run_path(str(EXAMPLES / "script_a_surgery_agent.py"))["main"](count=20)
+    printed = capsys.readouterr().out
+    scores = re.findall(r"(\d+)% optimal, against (\d+)%", printed)
+    assert [int(ours) > int(chance) + 20 for ours, chance in scores] == [True, True]
+    assert "has unknotting number at most" in printed and "has slice genus at most" in printed
+
+
 def test_each_way_of_extending_stands_alone_in_30_lines_of_public_names():
     page = (EXAMPLES.parent / "docs" / "extending.md").read_text(encoding="utf-8")
     blocks = re.findall(r"^```python\n(.*?)^```", page, re.DOTALL | re.MULTILINE)

@@ -1,6 +1,6 @@
 """Unknotting-v0 and SliceGenus-v0: reach the unknot with the fewest crossing changes, or the least genus.
 
-docs/unknotting.md and docs/slice-genus.md describe the spaces, rewards and arguments.
+docs/unknotting-env.md and docs/slice-genus-env.md describe the spaces, rewards and arguments.
 """
 
 from collections.abc import Mapping
@@ -64,6 +64,9 @@ class SurgeryGame(KnotGame):
         task: Ending | None = None,
     ) -> None:
         self._knots, dynnikov = load_knots(self.env_id, tier, split), isotopies(moves)
+        for name, flag in ("simplify", simplify), ("invariants", invariants):
+            if flag not in (True, False):
+                raise ValueError(f"{name} must be True or False, not {flag!r}")
         rules = SurgeryRules(
             check_integer("max_size", max_size, MIN_SIZE, MAX_SIZE),
             replace(dynnikov, kinds=dynnikov.kinds + self.claim.moves.surgeries),
@@ -93,7 +96,6 @@ class SurgeryGame(KnotGame):
         if not isinstance(option, str):
             with suppress(ValueError):  # lists of unequal lengths
                 given = np.asarray(option)
-                # Two rows of that width could be the x and o of a large grid, but that would not fit.
                 if given.dtype.kind in "iuf" and given.shape[-1:] == (self._rules.observation_width,):
                     return given[..., : 2 * self.max_size]
         return option

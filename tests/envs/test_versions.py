@@ -1,4 +1,4 @@
-"""A versioned id always plays the same. These digests are those of the first release."""
+"""A versioned id always plays the same. These digests are those of its first release."""
 
 import hashlib
 
@@ -6,7 +6,8 @@ import gymnasium as gym
 import numpy as np
 import pytest
 
-import knotgym  # noqa: F401
+from knotgym.envs.surgery_pools import TIERS, load_knots
+from knotgym.envs.tiers import SPLITS
 
 KNOTS, WORDS = "KnotDiagram-v0", "WordCombinatorics-v0"
 SMALL_KNOTS = {"knots": ["0_1", "3_1"], "size": (2, 8), "moves": 20, "symmetry": True}
@@ -21,6 +22,12 @@ CASES = [
     (WORDS, {}, "23e422ffbc50"),
     (WORDS, {"task": "palindrome-hard", "length": 4, "alphabet": "abc", "reward": "sparse"}, "627b185f9978"),
     (WORDS, {"task": "password", "length": 5, "threshold": 0.1, "reward": "step"}, "1c607af41e4f"),
+    ("Unknotting-v0", {}, "4997ec9820d4"),
+    ("Unknotting-v0", {"tier": "hard", "split": "evaluation", "invariants": True}, "92a3bbc2ce01"),
+    ("Unknotting-v0", {"tier": "open", "simplify": False, "max_size": 16}, "e7cab9134cec"),
+    ("SliceGenus-v0", {}, "a274db51c56b"),
+    ("SliceGenus-v0", {"tier": "hard", "split": "evaluation", "invariants": True}, "ff0256ea6900"),
+    ("SliceGenus-v0", {"tier": "open", "simplify": False, "max_size": 16}, "69bcb979c1fe"),
 ]
 
 
@@ -69,3 +76,11 @@ def digest(env_id, settings, steps=150):
 @pytest.mark.parametrize(("env_id", "settings", "expected"), CASES)
 def test_seeded_episodes_never_change(env_id, settings, expected):
     assert digest(env_id, settings) == expected
+
+
+@pytest.mark.parametrize(
+    ("env_id", "expected"), [("Unknotting-v0", "d3400f20d5d7"), ("SliceGenus-v0", "f64de36b0e48")]
+)
+def test_the_surgery_envs_knots_never_change(env_id, expected):
+    pools = [[column.tolist() for column in load_knots(env_id, t, s)] for t in TIERS for s in SPLITS]
+    assert hashlib.sha256(repr(pools).encode()).hexdigest()[:12] == expected
