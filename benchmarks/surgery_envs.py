@@ -74,7 +74,12 @@ def scripts(env_id: str, seed: int) -> Iterator[Row]:
 
 def ppo(env_id: str, seed: int, steps: int, is_stock: bool) -> Iterator[Row]:
     envs = NativeVecEnv(env_id, 128)
-    own = {"learning_rate": 1e-2, "policy_kwargs": {"game": knotgym.make(env_id)}, "device": "cpu"}
+    own = {
+        "learning_rate": 1e-2,
+        "gamma": 0.9,
+        "policy_kwargs": {"game": knotgym.make(env_id)},
+        "device": "cpu",
+    }
     policy, settings = ("MlpPolicy", {"learning_rate": 1e-3}) if is_stock else (SharedLinePolicy, own)
     model = MaskablePPO(policy, envs, n_steps=32, batch_size=512, n_epochs=2, seed=seed, **settings)
     name = f"MaskablePPO, {'`MlpPolicy`' if is_stock else 'shared by all lines'}, {steps:,} steps"
@@ -85,7 +90,7 @@ def main(
     parts: tuple[Part, ...] = get_args(Part),
     ids: tuple[str, ...] = tuple(FILES),
     stock_steps: int = 300_000,
-    shared_steps: int = 100_000,
+    shared_steps: int = 60_000,
     seed: int = 1000,
 ) -> None:
     """The seed is none of those that the hard knots were chosen with."""

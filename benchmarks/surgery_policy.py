@@ -29,6 +29,8 @@ class LineNetwork(nn.Module):
             nn.Linear(OFFSETS * (2 * FARTHEST + 1), WIDTH),
             nn.Linear(WIDTH, len(FAMILIES)),
         )
+        with torch.no_grad():  # most legal moves are stabilisations, which would fill the first rollouts
+            self.score.bias[FAMILIES.index("stabilise")] = -4
         self.value = nn.Sequential(nn.Linear(2, WIDTH), nn.Tanh())
 
     def offsets(self, observations: Tensor) -> Tensor:
@@ -61,6 +63,8 @@ class SharedLinePolicy(MaskableActorCriticPolicy):
         self.game = game
         super().__init__(*arguments, ortho_init=False, **settings)
         self.action_net = nn.Identity()
+        for parameter in self.value_net.parameters():  # a critic that starts too hopeful teaches stalling
+            nn.init.zeros_(parameter)
 
     def _build_mlp_extractor(self) -> None:
         self.mlp_extractor = LineNetwork(self.game)  # type: ignore[assignment]

@@ -86,7 +86,7 @@ class KnotGame(Game):
 
 
 class KnotDiagramEnv(GameEnv):
-    game_type = KnotGame
+    game_type: ClassVar[type[KnotGame]] = KnotGame
 
     @property
     def diagram(self) -> Diagram:
@@ -94,7 +94,7 @@ class KnotDiagramEnv(GameEnv):
 
 
 class KnotDiagramVectorEnv(GameVectorEnv):
-    game_type = KnotGame
+    game_type: ClassVar[type[KnotGame]] = KnotGame
 
     @property
     def diagrams(self) -> list[Diagram]:

@@ -56,9 +56,12 @@ class Shell:
     @property
     def state(self) -> State:
         """The present state, for `game.step` and `game.expand`."""
+        return self._state_of(self._held())
+
+    def _held(self) -> Any:
         if (now := self._now) is None:
             raise ResetNeeded("call reset() first")
-        return self._state_of(now)
+        return now
 
     def _state_of(self, now: Any) -> State:
         raise NotImplementedError
@@ -95,9 +98,7 @@ class Shell:
 
     def get_state(self) -> Snapshot:
         """The present state and the random streams."""
-        if self._now is None:
-            raise ResetNeeded("call reset() first")
-        return Snapshot(self._kind, self._now, self._streams)
+        return Snapshot(self._kind, self._held(), self._streams)
 
     def set_state(self, snapshot: Snapshot) -> None:
         """Go back to a snapshot of this env, or of one made with the same arguments."""

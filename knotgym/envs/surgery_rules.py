@@ -182,7 +182,8 @@ class SurgeryShortcut:
     def step(
         self, point: SurgeryPosition, action: int, ended: bool
     ) -> tuple[SurgeryPosition, Observations, float, Info]:
-        grids, counts, streams, histories = map(np.ndarray.copy, point[:4])
+        grids, counts = point.grids.copy(), point.counts.copy()
+        streams, histories = point.streams.copy(), point.histories.copy()
         observation, mask = np.empty(self.width, np.float32), np.empty(len(self.moves), np.int8)
         illegal = play_and_observe(
             grids, counts, streams, self.moves[action], ended, self.allowed, self.simplify, observation, mask

@@ -129,7 +129,7 @@ class GameVectorEnv(Shell, VectorEnv):
 
     def step(self, actions: Any) -> tuple[NDArray[Any], NDArray[np.float64], Flags, Flags, Info]:
         with self._turn:
-            state, ended = self._now or self.state  # which raises before a reset
+            state, ended = self._held()
             game, streams, waiting = self._game, self._streams, ended.nonzero()[0]
             if len(waiting) and self.autoreset_mode is _DISABLED:
                 raise ValueError(f"env {waiting[0]} has ended, and autoreset is disabled: reset it first")

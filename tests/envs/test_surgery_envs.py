@@ -1,6 +1,7 @@
 """The rules of Unknotting-v0 and SliceGenus-v0. `test_contract` has what they share with the other envs."""
 
 import json
+from types import SimpleNamespace
 
 import gymnasium as gym
 import numpy as np
@@ -10,7 +11,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import knotgym
-from agents.surgery import GreedyPlayer, RandomPlayer, is_optimal, one_try
+from agents.episodes import play
+from agents.scripted import RandomAgent
+from agents.surgery import GreedyPlayer, RandomPlayer, as_player, is_optimal, one_try
 from knotgym import Certificate, Diagram, Move, State
 from knotgym.envs.surgery_pools import KnotStarts, load_knots
 from knotgym.grid.kinds import KINDS
@@ -205,6 +208,15 @@ def test_the_greedy_script_beats_chance_but_not_the_hard_tier(env_id):
     assert score(greedy, "table") > 0.5 > max(score(RandomPlayer(seed=0), "table"), score(greedy, "hard"))
     with pytest.raises(ValueError, match="invariants=True"):
         one_try(greedy, knotgym.make(env_id), some_knots(env_id, 1))
+
+
+def test_an_agent_with_predict_is_scored_by_one_try(env_id):
+    agent = SimpleNamespace(predict=lambda _, action_masks: (RandomAgent(0).choose_any(action_masks), None))
+    last = one_try(as_player(agent), knotgym.make(env_id, max_episode_steps=3), some_knots(env_id, 9))
+    assert (last.truncated | last.terminated).all() and not last.illegal_action.any()
+    assert last.best_known.tolist() == some_knots(env_id, 9).best_known.tolist()
+    with pytest.raises(ValueError, match="one_try"):
+        play(agent, [Diagram.from_name("3_1")], env_id)
 
 
 @pytest.mark.parametrize(
