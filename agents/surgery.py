@@ -25,7 +25,10 @@ _LINES_PER_BOUND, _NOISE = 60, 4  # chosen on the hard tiers' training knots
 
 
 def one_try(player: Player, game: Any, knots: Knots, seed: int = 0) -> Any:
-    """Play once from each knot, until the unknot or the step limit. Returns the last states, in order."""
+    """Play once from each knot, until the unknot or the step limit. Returns the last states, in order.
+
+    The limit is checked between the player's turns.
+    """
     starts, count = list(map(Diagram.from_array, knots.diagrams)), len(knots.diagrams)
     state = game.init(range(seed, seed + count), diagram=starts, best_known=knots.best_known)
     playing, finished, order = np.arange(count), [], []

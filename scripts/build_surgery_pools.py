@@ -18,7 +18,7 @@ from tqdm import tqdm
 import knotgym
 from agents.surgery import GreedyPlayer, Player, is_optimal, least_total, one_try
 from knotgym import Diagram
-from knotgym.envs.surgery_pools import FILES, POOL_KIND, POOL_VERSION, TIERS, Knots
+from knotgym.envs.surgery_pools import FILES, POOL_KIND, POOL_VERSION, TIERS, Knots, load_knots
 from knotgym.envs.tiers import POOL_FOLDER, SPLITS
 from knotgym.files.formats import format_header
 from knotgym.grid.validity import checked_sizes
@@ -106,11 +106,31 @@ def is_for_evaluation(name: str) -> bool:
     return int(hashlib.sha256(name.encode()).hexdigest(), 16) % 5 == 0
 
 
+def prove_again(env_id: str) -> None:
+    for split in SPLITS:
+        knots = load_knots(env_id, "hard", split)
+        for name, rows, value in zip(knots.names, knots.diagrams, knots.best_known.tolist(), strict=True):
+            bounds = SEARCHES[env_id](Diagram.from_array(rows), target=value)
+            if not bounds.lower == bounds.certificate.verify().at_most == value:
+                raise SystemExit(f"{env_id}: {name} has {bounds}, not the value {value}")
+        print(f"{env_id}: proved the values of {len(knots.names)} hard {split} knots")
+
+
 def main(
-    ids: tuple[str, ...] = tuple(FILES), count: int = 500, seed: int = 0, out: Path = POOL_FOLDER
+    ids: tuple[str, ...] = tuple(FILES),
+    count: int = 500,
+    seed: int = 0,
+    out: Path = POOL_FOLDER,
+    check: bool = False,
 ) -> None:
-    """`count` is the number of hard knots in each env, of which half are for evaluation."""
+    """`count` is the number of hard knots in each env, of which half are for evaluation.
+
+    With `check`, nothing is written, and the shipped hard knots' values are proved afresh.
+    """
     for env_id in ids:
+        if check:
+            prove_again(env_id)
+            continue
         table, hard = table_knots(env_id), hard_knots(env_id, count, seed)
         knots = Knots(*map(np.concatenate, zip(table, hard, strict=True)))
         checked_sizes(knots.diagrams)
