@@ -3,7 +3,7 @@
 import json
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from tqdm import tqdm
@@ -23,12 +23,22 @@ _MOST_CODES, _MOST_LINES = 2048, 500_000  # in one batch, which bounds the memor
 Batch = list[tuple[Entry, DrawnCode | str]]  # a str says why the row was refused
 
 
-def _batches(source: Input, links: bool | None, cores: int) -> Iterator[Batch]:
+def _in_batches(source: Input, links: bool | None, cores: int, reply: Callable[[Batch], None]) -> None:
     """Batches grow while they are answered quickly, so that cores stay busy and answers keep coming."""
-    fewest, most = (1, 1) if is_typed_live(source) else (cores, _MOST_CODES)
     batch: Batch = []
-    wanted, lines, began = fewest, 0, time.monotonic()
-    for entry in entries(source):
+    wanted, lines, began = cores, 0, time.monotonic()
+
+    def send() -> None:
+        nonlocal batch, wanted, lines, began
+        if batch:
+            reply(batch)
+        if time.monotonic() - began > _BATCH_SECONDS:
+            wanted = max(wanted // 2, cores)
+        elif len(batch) == wanted:
+            wanted = min(2 * wanted, _MOST_CODES)
+        batch, lines, began = [], 0, time.monotonic()
+
+    for entry in entries(source, on_pause=send):  # the writer may be waiting for these answers
         read: DrawnCode | str
         try:
             read = draw_entry(entry, links, source.closed)
@@ -39,11 +49,8 @@ def _batches(source: Input, links: bool | None, cores: int) -> Iterator[Batch]:
             read = str(error)
         batch.append((entry._replace(code=None), read))
         if len(batch) >= wanted or lines > _MOST_LINES:
-            yield batch
-            was_quick = time.monotonic() - began < _BATCH_SECONDS
-            wanted = min(2 * wanted, most) if was_quick else max(wanted // 2, fewest)
-            batch, lines, began = [], 0, time.monotonic()
-    yield batch
+            send()
+    send()
 
 
 def _certificate_file(source: Input, output: Output) -> GrowingFile | None:
@@ -73,35 +80,39 @@ def answer(
     certificates, refusals, answered = _certificate_file(source, output), Refusals(), 0
     solve([])  # refuses bad settings before any input is awaited
     is_live = is_typed_live(source)
+
+    def reply(batch: Batch) -> None:
+        nonlocal answered
+        results = list(solve([read for _, read in batch if isinstance(read, DrawnCode)]))
+        if certificates:  # first, so that no printed answer ever lacks its proof
+            proofs = filter(None, (result.certificate for result in results))
+            certificates.append("".join(f"{proof.to_json()}\n" for proof in proofs).encode())
+        bar.clear()
+        remaining = iter(results)
+        for entry, read in batch:
+            if isinstance(read, str):
+                refusals.add(entry.line, read)
+                if output.json:
+                    print(json.dumps({"line": entry.line, "name": entry.name, "error": read}))
+                continue
+            refusals.flush()
+            result = next(remaining)
+            if output.json:
+                print(json.dumps({"line": entry.line, "name": entry.name} | report.fields(result)))
+            elif is_file(source):
+                print(report.row(entry.line, entry.name, result, headed=not answered))
+            else:
+                print(report.alone(result))
+            answered += 1
+        sys.stdout.flush()
+        if is_live:
+            refusals.flush()
+        if not bar.update(len(batch)):
+            bar.refresh()
+
     with tqdm(unit=" codes", leave=False, disable=is_live or not is_file(source) or None) as bar:
         try:
-            for batch in _batches(source, links, thread_count(threads)):
-                results = list(solve([read for _, read in batch if isinstance(read, DrawnCode)]))
-                if certificates:  # first, so that no printed answer ever lacks its proof
-                    proofs = filter(None, (result.certificate for result in results))
-                    certificates.append("".join(f"{proof.to_json()}\n" for proof in proofs).encode())
-                bar.clear()
-                remaining = iter(results)
-                for entry, read in batch:
-                    if isinstance(read, str):
-                        refusals.add(entry.line, read)
-                        if output.json:
-                            print(json.dumps({"line": entry.line, "name": entry.name, "error": read}))
-                        continue
-                    refusals.flush()
-                    result = next(remaining)
-                    if output.json:
-                        print(json.dumps({"line": entry.line, "name": entry.name} | report.fields(result)))
-                    elif is_file(source):
-                        print(report.row(entry.line, entry.name, result, headed=not answered))
-                    else:
-                        print(report.alone(result))
-                    answered += 1
-                sys.stdout.flush()
-                if is_live:
-                    refusals.flush()
-                if not bar.update(len(batch)):
-                    bar.refresh()
+            _in_batches(source, links, thread_count(threads), reply)
             if not (answered or refusals.messages):
                 refusals.flush("no code could be read: ")
                 return 1

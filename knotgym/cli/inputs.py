@@ -10,6 +10,7 @@ from knotgym.codes.curves.polygon import LOOKS_OPEN, OpenChainError
 from knotgym.codes.drawn_code import DrawnCode
 from knotgym.codes.text import MissingKindError
 from knotgym.files.code_files import Entry, read_codes
+from knotgym.files.text import OnPause
 from knotgym.grid.validity import LinkError
 from knotgym.knots.dataset import load_dataset
 from knotgym.knots.reading import read_knot
@@ -26,7 +27,7 @@ def is_typed_live(source: Input) -> bool:
     return source.code == "-" and sys.stdin.isatty()
 
 
-def entries(source: Input) -> Iterator[Entry]:
+def entries(source: Input, on_pause: OnPause = None) -> Iterator[Entry]:
     if not is_file(source):
         yield Entry(1, None, source.code, source.kind)
     elif source.code.endswith(".npz"):
@@ -38,7 +39,7 @@ def entries(source: Input) -> Iterator[Entry]:
     else:
         if is_typed_live(source):
             print("Type one code on each line, and end with Ctrl-D.", file=sys.stderr)
-        yield from read_codes(source.code, source.column, source.kind)
+        yield from read_codes(source.code, source.column, source.kind, on_pause)
 
 
 def draw_entry(entry: Entry, links: bool | None, closed: bool) -> DrawnCode:

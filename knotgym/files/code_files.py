@@ -12,7 +12,7 @@ from knotgym.codes.text import MAX_CHARACTERS, Code, Kind, read_code, split_name
 from knotgym.files.columns import Choice, choose_columns, no_column_error
 from knotgym.files.point_files import holds_points, read_array, read_curves
 from knotgym.files.spreadsheet import MAX_TITLE_LINES, Cells, Header, as_header, column_key, read_rows
-from knotgym.files.text import read_lines
+from knotgym.files.text import OnPause, read_lines
 
 _COMMENTS = ("#", "//", "```")
 _WORDS = re.compile(r"[\t,;| \"]*[^\W\d][^\[\]{}=:]*")  # a title, or a header
@@ -22,6 +22,7 @@ _NEW_CODE = re.compile(r'[\[({]\s*[\[({"]|(pd|dt|gauss|braid)\b|[0-9]+_', re.IGN
 _CROSSING = re.compile(
     r"\s*+(x[pm]?)?[\[({]?(\s*+[0-9]++\s*+[,;]?){4}(\s*+[+-]?1)?[\])}]?[\s,;]*+", re.IGNORECASE
 )
+_TABLE_NAME = re.compile(r"m?k?[0-9]+[_an]|[0-9]", re.IGNORECASE)  # any other word may be a title
 _MARKER = re.compile(r"([xo])\s*[=:](?!\s*pd)", re.IGNORECASE)
 
 Lines = Iterable[tuple[int, str]]
@@ -41,24 +42,27 @@ class Entry(NamedTuple):
         return read_code(self.code, self.kind)
 
 
-def read_codes(path: str | Path, column: str | None = None, kind: Kind | None = None) -> Iterator[Entry]:
+def read_codes(
+    path: str | Path, column: str | None = None, kind: Kind | None = None, on_pause: OnPause = None
+) -> Iterator[Entry]:
     """The entries of a file, or of standard input for "-". A bad row raises only when it is `read`.
 
     Args:
         column: The table's column or the JSON key to read; by default the best known one.
         kind: The kind of the codes that have no label; by default what the column's name says.
+        on_pause: Called before each wait for more input.
     """
-    entries = _entries(path, column, kind)
+    entries = _entries(path, column, kind, on_pause)
     if (first := next(entries, None)) is None:
         raise ValueError(f"{'the input' if path == '-' else path} holds no code")
     yield from chain([first], entries)
 
 
-def _entries(path: str | Path, column: str | None, kind: Kind | None) -> Iterator[Entry]:
+def _entries(path: str | Path, column: str | None, kind: Kind | None, on_pause: OnPause) -> Iterator[Entry]:
     ending = Path(path).suffix.lower()
     if ending == ".npy":
         return (Entry(*curve, "curve") for curve in read_array(path))
-    lines, is_curve = read_lines(path, MAX_CHARACTERS), kind == "curve" or ending == ".xyz"
+    lines, is_curve = read_lines(path, MAX_CHARACTERS, on_pause), kind == "curve" or ending == ".xyz"
     opening = list(islice(lines, 3 * is_curve))
     header = None if is_curve else _find_header(lines, opening, column, kind)
     has_codes = header and choose_columns(header.columns, column)
@@ -102,7 +106,7 @@ def _width(columns: Iterable[str]) -> int:
 
 def _is_code(text: str, kind: Kind | None) -> bool:
     try:
-        return read_code(text, kind).kind != "name" or text[0].isdigit()  # a bare word may be a title
+        return read_code(text, kind).kind != "name" or bool(_TABLE_NAME.match(text))
     except ValueError:
         return False
 

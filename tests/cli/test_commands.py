@@ -1,6 +1,7 @@
 import io
 import json
 import os
+import select
 import signal
 import subprocess
 import sys
@@ -129,13 +130,13 @@ def test_verify_accepts_saved_certificates_and_rejects_altered_ones(run, tmp_pat
 
 
 def test_ctrl_c_keeps_the_certificates_of_the_answers_so_far(run, monkeypatch):
-    batches = answers._batches
+    entries = answers.entries
 
-    def interrupted(*arguments):
-        yield next(batches(*arguments))
+    def interrupted(source, on_pause):
+        yield next(entries(source, on_pause))
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(answers, "_batches", interrupted)
+    monkeypatch.setattr(answers, "entries", interrupted)
     assert run("simplify", "--threads", "1", "--certificate", "proofs", stdin=MIXED).status == 130
     assert run("verify", "proofs").out.count("valid") == 1
 
@@ -152,7 +153,7 @@ def test_every_printed_answers_certificate_outlives_the_command(run, ending):
         "--certificate=proofs",
     ]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as process:
-        process.stdin.write(b"3_1\n")  # a later line might wait for its batch to fill
+        process.stdin.write(b"3_1\n")
         assert json.loads(process.stdout.readline())["knot"] == "3_1"
         if ending:
             process.send_signal(ending)
@@ -210,7 +211,7 @@ def test_a_long_simplification_is_thinned_out_from_start_to_end():
     from knotgym.knots.animation import _snapshots
 
     result = knotgym.simplify(knotgym.Diagram.from_array(knotgym.sample(1, 40, seed=0)[0][0]))
-    shown = [knotgym.Diagram.from_array(rows) for _, rows in _snapshots(result.certificate, 10)]
+    shown = [knotgym.Diagram.from_array(rows) for rows, _, _ in _snapshots(result.certificate, 10)]
     assert 5 < len(shown) <= 10
     assert (shown[0], shown[-1]) == (result.start, result.diagram)
 
@@ -266,11 +267,13 @@ def test_an_error_names_its_cause_and_touches_no_file(run, tmp_path, args, cause
 
 
 def test_answers_stream_and_a_closed_pipe_ends_the_command_quietly():
-    command = [sys.executable, "-m", "knotgym.cli", "identify", "--json", "--threads", "1"]
+    command = [sys.executable, "-m", "knotgym.cli", "identify", "--json", "--threads", "4"]
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
     with subprocess.Popen(command, **pipes) as process:
-        os.write(process.stdin.fileno(), f"{TREFOIL}\n".encode())
-        assert json.loads(process.stdout.readline())["knot"] == "3_1"
+        for code, name in [("K11n34", "11n_34"), (TREFOIL, "3_1"), ("5_2", "5_2")]:
+            os.write(process.stdin.fileno(), f"{code}\n".encode())
+            assert select.select([process.stdout], [], [], 300)[0], "the answer waits for more input"
+            assert json.loads(process.stdout.readline())["knot"] == name
         process.stdout.close()
         process.stdin.write(b"4_1\n")
         process.stdin.close()
