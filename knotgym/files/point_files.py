@@ -14,9 +14,10 @@ from knotgym.files.spreadsheet import Cells, column_key
 
 _NUMBER = re.compile(r"[+-]?(([0-9]++\.?[0-9]*+|\.[0-9]++)(e[+-]?[0-9]++)?|nan|inf)", re.IGNORECASE)
 _QUOTED_DECIMAL = re.compile(r'"([+-]?[0-9]+),([0-9]+)"')
+_BRACKETED_NEGATIVE = re.compile(r"\(([0-9]*[.,]?[0-9]++)\)")  # as a spreadsheet may show it
 _COMMENT = re.compile(r"\s*(#(?![A-Z/0]+[!?]|N/A)|//|```)")  # but no spreadsheet's #DIV/0!
 _COUNT = re.compile(r"\s*[0-9]{1,18}\s*")  # of a frame's atoms
-_FRAME_COLUMNS = ("frame", "model", "chain", "curve")
+_FRAME_COLUMN = re.compile(r"(frame|time_?step|model|chain|mol|molecule|curve)_?(id|index|no|num|number)?")
 _FEWEST_POINTS, _FEWEST_ON_A_LATTICE = 4, 24
 _LONGEST_LINE = 10_000
 
@@ -34,7 +35,7 @@ class Places(NamedTuple):
     """Among a header's columns."""
 
     coordinates: list[int]
-    frame: slice  # of one column, or of none
+    frame: list[int]  # which together name it
 
 
 def read_array(path: str | Path) -> Iterator[Curve]:
@@ -56,18 +57,29 @@ def _cells(line: str) -> Cells:
         text = _QUOTED_DECIMAL.sub(r"\1.\2", text).replace('"', "")
     for delimiter in ";|\t,":
         if delimiter in text.strip():
-            return [cell.strip().strip("[](), ").replace(",", ".") for cell in text.split(delimiter)]
+            cells = (_BRACKETED_NEGATIVE.sub(r"-\1", text) if "(" in text else text).split(delimiter)
+            return [cell.strip().strip("[](), ").replace(",", ".") for cell in cells]
     return text.strip().strip("[]()").split()
+
+
+def _axes(cells: Cells) -> list[list[int]]:
+    """The columns that could be x, y and z."""
+    words = [column_key(cell).split("_") for cell in cells]
+    return [[place for place, each in enumerate(words) if axis in each] for axis in "xyz"]
+
+
+def _lacks_an_axis(cells: Cells) -> bool:
+    """Under a header such as "frame, x, y", three numbers are no point."""
+    return len(cells) == 3 and sum(map(bool, _axes(cells))) == 2
 
 
 def _places(cells: Cells) -> Places | None:
     """If this is a header such as "x, y, z" or "frame; pos_x; pos_y; pos_z"."""
-    keys = list(map(column_key, cells))
-    found = [[place for place, key in enumerate(keys) if axis in key.split("_")] for axis in "xyz"]
+    found = _axes(cells)
     if any(len(places) != 1 for places in found) or found[0] == found[1]:
         return None
-    frames = (slice(place, place + 1) for place, key in enumerate(keys) if key in _FRAME_COLUMNS)
-    return Places([places[0] for places in found], next(frames, slice(0)))
+    frame = [place for place, cell in enumerate(cells) if _FRAME_COLUMN.fullmatch(column_key(cell))]
+    return Places([places[0] for places in found], frame)
 
 
 def _coordinates(cells: Cells, places: Places | None) -> Cells | None:
@@ -158,10 +170,12 @@ def _framed_rows(lines: Lines) -> Iterator[tuple[tuple[int, str | None], Row]]:
                 continue
             header = _places(cells)
             is_title = not rows and sum(map(bool, map(_NUMBER.fullmatch, cells))) < 2
+            is_title = is_title and not _lacks_an_axis(cells)
             if header or is_title or not any(cells) or (len(cells) == 2 and cells[0] == "t"):
                 places, gap = header or places, gap + 1
                 continue
-        name = "".join(cells[places.frame]) or None if places else None
+        labels = (cells[place] for place in places.frame if place < len(cells)) if places else ()
+        name = " ".join(labels).strip() or None
         spacing = gap if rows == 1 else spacing
         if not rows or name != frame[1] or (gap > spacing and not name):
             frame = number, name

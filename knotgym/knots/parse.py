@@ -43,7 +43,8 @@ def read_one(code: Any, links: bool = False) -> DrawnCode:
 
 
 def listed(codes: Iterable[Any]) -> list[Any] | NDArray[Any]:
-    if isinstance(codes, str | Diagram):
+    is_one_curve = isinstance(codes, np.ndarray) and codes.shape[1:] == (3,) and codes.dtype.kind == "f"
+    if is_one_curve or isinstance(codes, str | Diagram):
         raise ValueError("expected a list of codes, not a single code")
     return codes if isinstance(codes, list | np.ndarray) else list(codes)
 

@@ -123,6 +123,7 @@ def test_a_certificate_is_about_the_projection():
     ("points", "cause"),
     [
         (torus_knot(50)[:45], "looks open"),
+        (np.delete(torus_knot(200)[:190], range(50, 65), 0), "looks open"),  # a protein that lacks a loop
         (torus_knot(50).T, r"\[points, 3\], not float64 \[3, 50\]"),
         ([[0, 0, 0], [1, 0], [0, 1, 0]], "differ in length"),
         ("1 2 3", "array of numbers"),
@@ -150,3 +151,8 @@ def test_an_open_chain_is_mostly_the_knot_that_is_tied_in_it():
     assert knotgym.closure_shares([[0, 0, 0], [1, 0, 0], [2, 0, 0]], 5) == {"0_1": 1}
     with pytest.raises(ValueError, match="closed already"):
         knotgym.closure_shares([*arc, arc[0]])
+
+
+def test_one_curve_is_no_batch():
+    with pytest.raises(ValueError, match="not a single code"):
+        knotgym.identify_many(torus_knot(40))

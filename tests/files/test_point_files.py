@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pytest
@@ -39,6 +40,7 @@ def run(tmp_path, capsys):
         lines("  {:e}  {:e}  {:e}"),
         lines("{i} {} {} {}"),
         lines("({}, {}, {}),"),
+        re.sub(r"-([0-9.]+)", r"(\1)", "x,y,z\n" + lines("{},{},{}")),
         lines("{} {} {}\n"),
         lines("{:.0f} {:.0f} {:.0f}", TREFOIL * 100),
         "# a comment\nMy knot\n\n" + lines("{},{},{},"),
@@ -62,10 +64,11 @@ def test_every_spelling_gives_the_same_knot(run, text):
         (lines("{} {} {}") + "\n" + lines("{} {} {}", CIRCLE), "a.txt"),
         ("t 0\n" + lines("{i} {} {} {}") + "t 1\n" + lines("{i} {} {} {}", CIRCLE), "a.xyz"),
         ("frame,x,y,z\n" + lines("0,{},{},{}") + lines("1,{},{},{}", CIRCLE), "a.csv"),
+        ("frame,chain_id,x,y,z\n" + lines("0,A,{},{},{}") + lines("0,B,{},{},{}", CIRCLE), "a.csv"),
         ("30\n3_1\n" + lines("6 {} {} {}") + "30\n1 2 3\n" + lines("6 {} {} {}", CIRCLE), "a.xyz"),
         (np.array([TREFOIL, CIRCLE], np.float32), "a.npy"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_each_frame_gets_an_answer(run, content, name):
     assert [answer["knot"] for answer in run(content, name=name)[0]] == ["3_1", "0_1"]
@@ -78,13 +81,14 @@ def test_each_frame_gets_an_answer(run, content, name):
         (lines("{} {} {}") + "1.5 2.5\n", "a.txt", "line 31 is not a point"),
         ("1.5 2.5 x\n" + lines("{} {} {}"), "a.txt", "line 1 is not a point"),
         (lines("{},{},{}") + "#DIV/0!,1.5,2.5\n", "a.txt", "line 31 is not a point"),
+        ("id,x,y\n" + lines("{i},{},{}") + lines("0,{},{}", TREFOIL[:1]), "a.csv", "line 1 is not a point"),
         ("31\n\n" + lines("C {} {} {}"), "a.xyz", "cut off"),
         ("4 6 2\n" * 5, "a.txt", "--kind dt"),
         (TREFOIL.T, "a.npy", "not [points, 3]"),
         (np.array([{}]), "a.npy", "not a whole .npy file"),
         ("", "a.npy", "not a whole .npy file"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_refusals_name_the_cause(run, content, name, cause):
     answers, errors = run(content, name=name)

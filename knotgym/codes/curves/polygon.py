@@ -20,6 +20,7 @@ LOOKS_OPEN = "the curve looks open, since its ends are further apart than other 
 
 _NOT_FINITE, _TOO_FEW, _OPEN = range(TOO_COMPLEX + 1, TOO_COMPLEX + 4)
 _VIEWS = 8  # edges that are in doubt from so many directions touch
+_EVEN_STEP, _EVEN_SHARE = 0.1, 0.9  # how near a step is to the one before; and how many must be
 _CLOSING_DISTANCE = 100  # from a chain's centre, in its radii
 
 
@@ -67,14 +68,29 @@ def _scaled(points: Points) -> tuple[Points, NDArray[np.int64], int]:
 
 
 @jit
+def _distance(points: Points, one: int, other: int) -> float:
+    step = minus(point(points, one), point(points, other))
+    return math.sqrt(dot(step, step))
+
+
+@jit
 def _looks_closed(points: Points) -> bool:
-    """Whether the step from the last point to the first is like the others, given how much those vary."""
-    shortest, longest = np.inf, 0.0
+    """Whether the step from the last point to the first is like the others, given how much those vary.
+
+    Where most steps are even, the others are gaps, such as a protein's missing residues, and do not count.
+    """
+    shortest, longest = shortest_even, longest_even = np.inf, 0.0
+    previous, even = 0.0, 0
     for index in range(1, len(points)):
-        step = minus(point(points, index), point(points, index - 1))
-        shortest, longest = min(shortest, dot(step, step)), max(longest, dot(step, step))
-    gap = minus(point(points, 0), point(points, len(points) - 1))
-    return math.sqrt(dot(gap, gap)) <= 2.1 * math.sqrt(longest) - math.sqrt(shortest)
+        step = _distance(points, index - 1, index)
+        shortest, longest = min(shortest, step), max(longest, step)
+        if abs(step - previous) <= _EVEN_STEP * step:
+            shortest_even, longest_even, even = min(shortest_even, step), max(longest_even, step), even + 1
+        previous = step
+    if even >= _EVEN_SHARE * len(points):
+        shortest, longest = shortest_even, longest_even
+    beside = max(_distance(points, 0, 1), previous)
+    return _distance(points, 0, len(points) - 1) <= max(2.1 * longest - shortest, (1 + _EVEN_STEP) * beside)
 
 
 @jit
