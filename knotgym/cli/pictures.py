@@ -1,6 +1,7 @@
 """What `draw` makes of its input: a code, or a file of certificates."""
 
 import os
+import sys
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -21,10 +22,13 @@ _LARGEST_AS_TEXT = 200
 
 
 def _holds_certificates(path: str) -> bool:
-    if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file would raise on a long code)
-        return False
-    with Path(path).open("rb") as file:
-        return b'"knotgym-certificate"' in file.read(2**16).replace(b"\0", b"")  # UTF-16 too
+    opening = b""
+    if path == "-" and not sys.stdin.isatty():
+        opening = sys.stdin.buffer.peek()  # type: ignore[attr-defined]
+    elif os.path.isfile(path):  # noqa: PTH113 (Path.is_file would raise on a long code)
+        with Path(path).open("rb") as file:
+            opening = file.read(2**16)
+    return b'"knotgym-certificate"' in opening.replace(b"\0", b"")  # UTF-16 too
 
 
 def _chosen(numbered: Any, line: int | None, what: str) -> Any:

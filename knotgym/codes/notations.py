@@ -124,6 +124,6 @@ def read_grid(text: str) -> Reading:
     if sorted(parts[::2]) != ["o", "x"] or not re.fullmatch(r"(diagram ?)?[\[({]? ?", opening):
         raise ValueError("a grid needs both markers and nothing else, as in X = [2, 1]; O = [1, 2]")
     if opening.strip():
-        parts[-1] = re.sub(r"[\])}]$", "", parts[-1])
+        parts[-1] = re.sub(r"(, ?links ?= ?true)?[\])}]$", "", parts[-1])
     columns = dict(zip(parts[::2], parts[1::2], strict=True))
     return [read_nested(columns["x"]), read_nested(columns["o"])], None

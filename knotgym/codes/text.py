@@ -45,6 +45,7 @@ _SIGNED_CROSSING = re.compile(r"\s*+([0-9]++[\s,;]++){4}[+-]?1[\s,;]*+")
 _TERM = r"(?:[a-z][\w -]{0,30}+|[0-9]{1,3}[a-z_.][\w.]{0,12}+)(?:(?<=_)\{[0-9]{1,4}\})?\*?"
 _NAME = re.compile(rf"{_TERM}(?: ?[#♯] ?{_TERM})*+", re.IGNORECASE)
 _DECORATED_NAME = re.compile(r"knot ?[\[(] ?(\d+), ?(\d+) ?[\])]|\{?(\d+)\}?_\{?(\d+)\}?", re.IGNORECASE)
+_LARGE_ATLAS_NAME = re.compile(r"knot ?[\[(] ?(\d+), ?(a|n)(?:ona)?lternating, ?(\d+) ?[\])]", re.IGNORECASE)
 _KNOT_ATLAS = "Knot Atlas"
 _NUMPY_WORDS = re.compile(r"(?:np\.)?u?int[0-9]{1,2}\((-?[0-9]+)\)|(?:np\.)?array|, ?dtype=[\w.]+")
 _SCRIPTS = {"_": re.compile("[₀-₉]+"), "^": re.compile("[⁺⁻⁰¹²³⁴-⁹]+")}
@@ -163,6 +164,8 @@ def read_code(code: Any, kind: Kind | None = None) -> Code:
         kind = _agreed(kind, opening)
     if kind in (None, "name") and (parts := _DECORATED_NAME.fullmatch(text[:40])):
         return Code("name", "_".join(filter(None, parts.groups())), _KNOT_ATLAS if parts[1] else None)
+    if kind in (None, "name") and (parts := _LARGE_ATLAS_NAME.fullmatch(text[:40])):
+        return Code("name", f"K{''.join(parts.groups())}")
     if kind == "name" or (kind is None and _NAME.fullmatch(text)):
         return Code("name", text)
     if kind is not None:

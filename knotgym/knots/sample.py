@@ -9,7 +9,8 @@ from knotgym.checks import check_integer
 from knotgym.compiled.rng import spawn_seeds
 from knotgym.compiled.threads import run_in_chunks
 from knotgym.grid.scramble import rollouts
-from knotgym.table.small_knots import ARC_INDICES, KNOT_NAMES, PAPER_CLASSES, TABLE, knot_index
+from knotgym.table.names import read_name
+from knotgym.table.small_knots import ARC_INDICES, KNOT_NAMES, PAPER_CLASSES, TABLE
 
 MAX_SIZE = 32_000  # positions are int16
 _WORK_PER_CHUNK = 200_000  # about a millisecond of moves
@@ -18,11 +19,22 @@ Knots = str | Sequence[str] | None
 Size = int | Sequence[int]
 
 
+def _label_of(name: str) -> int:
+    image, *other_summands = read_name(name, MAX_SIZE).images or [0]
+    knot, is_mirrored = divmod(image, 2)
+    if other_summands or is_mirrored or knot >= len(KNOT_NAMES):
+        raise ValueError(
+            f"{name!r:.40} has no label: give knots of KNOT_NAMES, from 0_1 to {KNOT_NAMES[-1]}"
+            + ", whose mirror images the symmetry option adds" * is_mirrored
+        )
+    return knot
+
+
 def labels_of(knots: Knots) -> NDArray[np.int64]:
     names = KNOT_NAMES[:PAPER_CLASSES] if knots is None else [knots] if isinstance(knots, str) else knots
     if not len(names):
         raise ValueError("knots is empty: name at least one")
-    return np.array([knot_index(name) for name in names], np.int64)
+    return np.array(list(map(_label_of, names)), np.int64)
 
 
 class Scrambler:

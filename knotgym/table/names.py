@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from knotgym.checks import check_integer
 from knotgym.grid.moves import O, X
 from knotgym.table.knotinfo import CHIRAL, load_knotinfo
-from knotgym.table.small_knots import KNOT_NAMES, plain_name, table_rows
+from knotgym.table.small_knots import KNOT_NAMES, table_rows
 
 MOST_CROSSINGS = 13
 
@@ -22,6 +22,7 @@ Factor = tuple[str, bool | None]  # a prime's name, and whether it is mirrored
 
 _MIRRORED = re.compile(r"m ?(?=k?[0-9])", re.IGNORECASE)
 _LARGE_NAME = re.compile(r"(?P<snappy>k)?(?P<family>[0-9]+[an])_?(?P<number>[0-9]+)", re.IGNORECASE)
+_COMMON_NAMES = {"unknot": "0_1", "trefoil": "3_1", "figureeight": "4_1", "cinquefoil": "5_1"}
 _SMALL = {name: knot for knot, name in enumerate(KNOT_NAMES)}
 
 
@@ -73,7 +74,8 @@ def _read_term(term: str) -> tuple[int, bool]:
     prefix = _MIRRORED.match(term)
     plain = re.sub(r"_\{([0-9]+)\}", r"_\1", term[bool(prefix) : 40].removesuffix("*").strip())
     large = _LARGE_NAME.fullmatch(plain)
-    name = f"{large['family'].lower()}_{large['number']}" if large else plain_name(plain)
+    name = _COMMON_NAMES.get(re.sub(r"[\s_-]", "", plain.lower()), plain)
+    name = f"{large['family'].lower()}_{large['number']}" if large else name
     if (knot := _SMALL.get(name)) is None and (knot := _places().get(name)) is None:
         raise ValueError(f"no such knot as {term[:40]!r}: {_advice(name)}")
     return 2 * knot + (bool(prefix) ^ term.endswith("*")), not (large and large["snappy"])

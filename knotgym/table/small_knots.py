@@ -5,7 +5,6 @@ Names, order, grids and chirality are KnotInfo's (C. Livingston and A. H. Moore,
 """
 
 import json
-import re
 from importlib import resources
 
 import numpy as np
@@ -28,26 +27,6 @@ AMPHICHIRAL = {
     *("10_45", "10_79", "10_81", "10_88", "10_99", "10_109", "10_115", "10_118", "10_123"),
 }
 
-_INDEX = {name: index for index, name in enumerate(KNOT_NAMES)}
-_COMMON_NAMES = {"unknot": "0_1", "trefoil": "3_1", "figureeight": "4_1", "cinquefoil": "5_1"}
-
 
 def table_rows(index: int) -> NDArray[np.int32]:
     return TABLE[index, :, : ARC_INDICES[index]].copy()
-
-
-def plain_name(name: str) -> str:
-    """KnotInfo's name for one such as "trefoil"."""
-    return _COMMON_NAMES.get(re.sub(r"[\s_-]", "", str(name).lower()), str(name).strip())
-
-
-def knot_index(name: str) -> int:
-    """The position in KNOT_NAMES of a name such as "8_19" or "trefoil"."""
-    key = plain_name(name)
-    if key in _INDEX:
-        return _INDEX[key]
-    crossings = key.partition("_")[0]
-    family = [known for known in KNOT_NAMES if known.startswith(f"{crossings}_")]
-    if family:
-        raise ValueError(f"no such knot as {name!r}: {crossings} crossings end at {family[-1]}")
-    raise ValueError(f"no such knot as {name!r} among the prime knots from 0_1 to {KNOT_NAMES[-1]}")

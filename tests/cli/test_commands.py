@@ -207,6 +207,12 @@ def test_draw_writes_each_format(run, tmp_path):
     assert Image.open(tmp_path / "short.gif").n_frames == len(knotgym.simplify("braid: 1 2").moves) + 1
 
 
+def test_draw_takes_a_proof_or_a_code_from_standard_input(run, tmp_path):
+    assert run("draw", "-o", "a.svg", stdin=knotgym.identify("3_1").certificate.to_json()).status == 0
+    assert "as in the table" in (tmp_path / "a.svg").read_text()
+    assert run("draw", stdin="3_1").out.count("X") == 5
+
+
 def test_a_long_simplification_is_thinned_out_from_start_to_end():
     from knotgym.knots.animation import _snapshots
 

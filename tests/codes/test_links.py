@@ -188,3 +188,8 @@ def test_scrambled_unlinks_are_proved(components):
     for result in simplify_many(codes, links=True):
         assert (result.is_unlink, result.is_minimal, result.size_after) == (True, True, 2 * components)
         assert result.certificate.verify().components == components
+
+
+def test_a_printed_link_is_read_back():
+    hopf = Diagram.from_braid([1, 1], links=True)
+    assert parse(repr(hopf), links=True) == hopf

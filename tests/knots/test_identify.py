@@ -194,7 +194,10 @@ def test_knotinfos_dt_codes_are_drawn_as_its_own_knots():
 
 def test_the_knot_atlas_spelling_claims_no_chirality():
     assert identify("3_1").mirrored is False
-    assert identify("K11n34").factors == [("11n_34", None)]
+    assert (
+        identify("K11n34").factors == identify("Knot[11, NonAlternating, 34]").factors == [("11n_34", None)]
+    )
+    assert identify("Knot[11,Alternating,34]").name == "11a_34"
     for code in ("Knot[3,1]", read_code("Knot(3, 1)").labelled()):
         assert astuple(identify(code).certificate.verify()) == (False, "3_1", None)
 
