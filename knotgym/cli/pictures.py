@@ -24,7 +24,7 @@ _LARGEST_AS_TEXT = 200
 def _holds_certificates(path: str) -> bool:
     opening = b""
     if path == "-" and not sys.stdin.isatty():
-        opening = sys.stdin.buffer.peek()  # type: ignore[attr-defined]
+        opening = sys.stdin.buffer.peek()  # type: ignore[union-attr]
     elif os.path.isfile(path):  # noqa: PTH113 (Path.is_file would raise on a long code)
         with Path(path).open("rb") as file:
             opening = file.read(2**16)
