@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knotgym.codes.embedding import unite
-from knotgym.codes.layout import Darts, lay_out, turn
+from knotgym.codes.layout import Darts, turn
 from knotgym.compiled.jit import jit
 from knotgym.grid.validity import LinkError
 
@@ -19,11 +19,6 @@ MAX_CROSSINGS = 100_000
 
 _VALID, _SPARSE_LABELS, _UNPAIRED, _LINK, _NOT_PLANAR = range(5)
 _LISTED = 6  # faulty labels named in a message
-
-
-def pd_to_rows(pd: Any) -> NDArray[np.int32]:
-    """Redraw a PD code as a grid [2, size] with the very same crossings, or raise a ValueError."""
-    return lay_out(pd_darts(pd_array(pd)))
 
 
 def pd_array(pd: Any) -> NDArray[np.int64]:

@@ -300,7 +300,7 @@ def stack(diagrams: Iterable[Diagram] | NDArray[Any]) -> tuple[NDArray[np.int32]
     for diagram in diagrams:
         if not isinstance(diagram, Diagram):
             raise TypeError(f"expected a Diagram, not {type(diagram).__name__}; knotgym.parse reads codes")
-        diagram._knot_rows("this")
+        diagram._knot_rows("a batch of diagrams")
     sizes = np.array([diagram.size for diagram in diagrams], np.int32)
     padded = np.full((len(sizes), 2, sizes.max(initial=0)), PADDING, np.int32)
     for rows, diagram in zip(padded, diagrams, strict=True):

@@ -109,7 +109,7 @@ def pop(frontier: Frontier, level: int) -> int:
 @jit_without_allocation
 def count_sighting(sightings: NDArray[Any], key: int, level: int) -> int:
     """Note a key, and return how often it has been met on this level: 0 if it was met on a lower one."""
-    bits = next_bits(np.uint64(key))[1]
+    bits = next_bits(np.uint64(np.int64(key)))[1]
     sighting, check = sightings[bits & np.uint64(len(sightings) - 1)], np.uint32(bits >> np.uint64(32))
     if sighting.key != check or level < sighting.level:
         sighting.key, sighting.level, sighting.times = check, level, 0

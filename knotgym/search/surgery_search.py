@@ -122,8 +122,8 @@ def _admit(grid: Grid, value: int, frontier: Frontier, state: State) -> None:
     node.least_total = node.cost + _least_further_cost(node, signature, determinant, state.is_slicing)
     if node.least_total > state.most_cost:
         return
-    key = 256 * (value or determinant) + tb_difference(grid, node.lines)
-    key = 256 * (256 * (256 * key + node.lines) + node.components) + signature
+    key = 256 * int(value or determinant) + int(tb_difference(grid, node.lines))
+    key = 256 * (256 * (256 * key + int(node.lines)) + int(node.components)) + int(signature)
     times = count_sighting(frontier.sightings, -key, level_of(node))
     if times == 1 or (value <= 1 and deserves_another_look(times)):  # 0 and 1 tell few links apart
         store(grid, node.lines, frontier.rows[index, :, : node.lines])
@@ -143,7 +143,7 @@ def _is_wanted(parent: Node, child: Node, value: int, frontier: Frontier, state:
         return child.is_suspect or child.components > 1
     if not state.is_slicing and child.cost == state.most_cost:
         return False  # only the unknot will do
-    return deserves_another_look(count_sighting(frontier.sightings, value + (parent.origin << 32), 0))
+    return deserves_another_look(count_sighting(frontier.sightings, value + (int(parent.origin) << 32), 0))
 
 
 @jit_step

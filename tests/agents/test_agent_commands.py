@@ -9,6 +9,7 @@ from pathlib import Path
 import kill_while_writing
 import numpy as np
 import pytest
+import regina
 import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
@@ -92,8 +93,8 @@ def test_training_refuses_clearly(flags, message):
 
 def test_evaluation_reports_episodes_that_replay(capsys):
     Path("my_agents.py").write_text("def idle(observation, mask):\n    return 0\n")
-    conway = "DT: 4 8 12 2 -16 -18 6 -20 -22 -14 -10"  # knotted, but not provably so by our invariants
-    Path("codes.csv").write_text(f'name,code\nkinks,"braid: 1 -2 3 2 -2"\nConway,{conway}\nnone,[]\n')
+    haken = regina.ExampleLink.gordian().pdData()  # an unknot with over 50 lines to remove
+    Path("codes.csv").write_text(f'name,code\nkinks,"braid: 1 -2 3 2 -2"\nHaken,"{haken}"\nnone,[]\n')
     names = ["rule", str(FIXTURE), "my_agents:idle", "agents.scripted:GreedyAgent"]
     evaluate.main(["--on", "codes.csv", "--max-moves", "50", "--agents", *names])
     assert "| rule | 66.7% | 20.8% to 93.9% |" in capsys.readouterr().out
@@ -103,7 +104,7 @@ def test_evaluation_reports_episodes_that_replay(capsys):
     rows = [json.loads(line) for line in (folder / "episodes.jsonl").read_text().splitlines()]
     assert [(row["instance"], row["solved"]) for row in rows[:3]] == [
         ("kinks", True),
-        ("Conway", False),
+        ("Haken", False),
         ("none", True),
     ]
     assert (len(rows), rows[1]["moves"], rows[2]["moves"]) == (12, 50, 0)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from oracles import diagrams, jones, knotinfo
 
 from knotgym import Diagram, simplify
-from knotgym.codes.pd import MAX_CROSSINGS, pd_array, pd_darts, pd_to_rows
+from knotgym.codes.pd import MAX_CROSSINGS, pd_array, pd_darts
 from knotgym.codes.planar import grid_to_pd, is_same_diagram, size_floor
 from knotgym.grid.crossings import count_crossings
 
@@ -40,8 +40,10 @@ def test_labels_and_the_order_of_crossings_do_not_matter(diagram, rng):
     labels = rng.sample(range(-(2**63), 2**63 - 1, 2**40), 2 * len(pd) + 1)
     respelt = [np.roll([labels[label] for label in crossing], rng.choice([0, 2])) for crossing in pd]
     rng.shuffle(respelt)
-    assert is_same_diagram(pd_to_rows(respelt), pd_to_rows(pd), chiral=True)
-    assert len(pd) < 2 or is_same_diagram(pd_to_rows(respelt), diagram.to_array(), chiral=True)
+    assert is_same_diagram(Diagram.from_pd(respelt).to_array(), Diagram.from_pd(pd).to_array(), chiral=True)
+    assert len(pd) < 2 or is_same_diagram(
+        Diagram.from_pd(respelt).to_array(), diagram.to_array(), chiral=True
+    )
     assert len(pd) < 2 or signature(redrawn(respelt).to_pd()) == signature(pd)
 
 
@@ -54,7 +56,7 @@ def test_same_diagram_agrees_with_regina(pair):
 
 
 def test_only_an_achiral_comparison_accepts_the_mirror_image():
-    rows, mirrored = pd_to_rows(TREFOIL), redrawn(TREFOIL).mirror().to_array()
+    rows, mirrored = Diagram.from_pd(TREFOIL).to_array(), redrawn(TREFOIL).mirror().to_array()
     assert is_same_diagram(rows, mirrored, chiral=False)
     assert not is_same_diagram(rows, mirrored, chiral=True)
 

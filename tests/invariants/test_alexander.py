@@ -7,7 +7,6 @@ from hypothesis import given
 from oracles import diagrams, knotinfo
 
 from knotgym import KNOT_NAMES, Diagram, sample
-from knotgym.codes.pd import pd_to_rows
 from knotgym.invariants.alexander import alexander
 from knotgym.invariants.determinant import LARGEST_PRIME, fingerprint_of
 
@@ -30,7 +29,7 @@ def test_knotinfo_agrees():
     assert len(rows) > 400
     for row in rows:
         expected = normalised(json.loads(row["alexander_polynomial_vector"])[2:])
-        assert alexander(pd_to_rows(json.loads(row["pd_notation"]))) == expected
+        assert alexander(Diagram.from_pd(json.loads(row["pd_notation"])).to_array()) == expected
 
 
 @given(diagrams(max_size=18))
