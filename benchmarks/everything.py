@@ -27,6 +27,7 @@ from agents import pretrained
 from agents.vec_env import NativeVecEnv
 from knotgym import Diagram
 from knotgym.grid.tokens import tokens
+from knotgym.knots.diagram import _shrunk
 
 Timings = Iterator[tuple[str, float]]
 SIZE, WORD_LENGTH = 30, 6  # ten times each is still within every limit
@@ -57,7 +58,11 @@ def python(scale: int, seed: int) -> Timings:
     yield "`Diagram.legal_moves`", time_each(Diagram.legal_moves, diagrams)
     yield "`Diagram.apply`", time_each(lambda diagram: diagram.apply(8), diagrams)
     yield "`Diagram.to_pd`", time_each(Diagram.to_pd, diagrams)
-    yield "`Diagram.alexander`", time_each(Diagram.alexander, diagrams)
+    # A diagram remembers its simplification, which a repeat would then skip.
+    yield (
+        "`Diagram.alexander`",
+        time_each(lambda diagram: (_shrunk.cache_clear(), diagram.alexander()), diagrams),
+    )
     yield "`parse` of that PD code, as text", time_each(knotgym.parse, list(map(str, codes)))
     yield "`simplify` of that PD code", time_each(knotgym.simplify, codes)
     yield "`identify`", time_each(knotgym.identify, diagrams)
