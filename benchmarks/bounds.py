@@ -8,6 +8,7 @@ import json
 import statistics
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any, Literal, NamedTuple
 
 import snappy
@@ -110,7 +111,8 @@ def published(table: Sequence[Knot]) -> Iterator[Row]:
 def peer_seconds(pd: list[list[int]]) -> float:
     """With its filters where Sage is installed. A failure counts as the time that it took."""
     began = time.process_time()
-    ribbon_concordant_links(snappy.Link(pd), max_bands=1, filter_for_plausibly_slice=_within_sage)
+    with suppress(ValueError):  # its signature filter gives up on a split diagram
+        ribbon_concordant_links(snappy.Link(pd), max_bands=1, filter_for_plausibly_slice=_within_sage)
     return time.process_time() - began
 
 
