@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knotgym.compiled.jit import jit, jit_without_allocation
+from knotgym.grid.crossings import crossing_sign
 from knotgym.grid.moves import COLUMNS, ROWS, Grid, O, Rows, X, ends, grid_of
 
 Labels = NDArray[np.int32]
@@ -41,7 +42,7 @@ def is_linked(grid: Grid, size: int, component_of: Labels, component: int, sums:
             for column in range(min(x, o) + 1, max(x, o)):
                 start, stop = ends(grid, COLUMNS, column)
                 if min(start, stop) < row < max(start, stop):
-                    sums[component_of[start]] += 1 if (o < x) == (start < stop) else -1
+                    sums[component_of[start]] += crossing_sign(x, o, start, stop)
     sums[component] = 0
     linked = False
     for total in sums:

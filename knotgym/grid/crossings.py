@@ -1,9 +1,15 @@
-"""Counting a grid's crossings without listing them."""
+"""A grid's crossings: their signs, and counts of them that need no list."""
 
 import numpy as np
 
 from knotgym.compiled.jit import jit, jit_inline
 from knotgym.grid.moves import COLUMNS, ROWS, Grid, O, Rows, X, ends
+
+
+@jit_inline
+def crossing_sign(x: int, o: int, start: int, stop: int) -> int:
+    """Where a row, with its X and O in these columns, passes under a column that runs between these rows."""
+    return 1 if (o < x) == (start < stop) else -1
 
 
 @jit
@@ -40,5 +46,5 @@ def tb_difference(grid: Grid, size: int) -> int:
             start, stop = ends(grid, COLUMNS, column)
             if min(start, stop) <= row <= max(start, stop):
                 is_corner = column in (x, o)
-                total += (1 if is_corner else 4) * (1 if (o < x) == (start < stop) else -1)
+                total += (1 if is_corner else 4) * crossing_sign(x, o, start, stop)
     return abs(total)

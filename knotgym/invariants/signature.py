@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knotgym.compiled.jit import jit, jit_step
+from knotgym.grid.crossings import crossing_sign
 from knotgym.grid.moves import COLUMNS, ROWS, Grid, Rows, ends, grid_of
 
 MAX_SIZE, MAX_REGIONS = 2_000, 500  # about a minute
@@ -41,7 +42,7 @@ def _find_regions(grid: Grid, size: int, crossings: Integers, joined_to: Integer
                     regions += 1
             if gap > left and (above == _NO_REGION) != (above_left == _NO_REGION):
                 start, stop = ends(grid, COLUMNS, gap - 1)
-                twist, sign = -1 if above == _NO_REGION else 1, 1 if (o < x) == (start < stop) else -1
+                twist, sign = -1 if above == _NO_REGION else 1, crossing_sign(x, o, start, stop)
                 crossings[count, _FIRST] = max(above, above_left)
                 crossings[count, _SECOND] = max(region_at[gap], region_at[gap - 1])
                 crossings[count, _TWIST] = twist

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from knotgym.compiled.jit import jit, jit_inline
 from knotgym.compiled.rng import next_below
+from knotgym.grid.crossings import crossing_sign
 from knotgym.grid.moves import COLUMNS, ROWS, Grid, Rows, ends, following, grid_of
 
 Integers = NDArray[np.int64]
@@ -84,7 +85,7 @@ def _sweep_along(grid: Grid, size: int, axis: int) -> Sweep:
             count = _record(steps, count, CROSSING, min(strand, strand + way), width, -way)
             under_way[strand] = under_way[strand + way]
             start, stop = ends(grid, 1 - axis, under_way[strand])
-            writhe += 1 if (o < x) == (start < stop) else -1
+            writhe += crossing_sign(x, o, start, stop)
             strand += way
         under_way[strand] = right if way > 0 else left
         if not (opens_left or opens_right):
