@@ -33,9 +33,10 @@ from agents.vec_env import NativeVecEnv
 from classifiers import train_bilstm, train_transformer
 from classifiers.job import Draw, Job
 from classifiers.knots import experiments
-from classifiers.knots.jobs import BiLSTMJob, TransformerJob
+from classifiers.knots.jobs import BiLSTMJob
 from classifiers.knots.splits import Split, load_split
 from classifiers.knots.stream import sample_on
+from classifiers.knots.transformer_job import TransformerJob
 from classifiers.record import read_history
 from classifiers.trainer import train
 from classifiers.words import settings as word_settings

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from classifiers.knots.settings import TransformerSettings
+from classifiers.knots.transformer_settings import TransformerSettings
 from classifiers.presets import parse_settings
 from knotgym.learning.command import learning_command
 
@@ -32,7 +32,7 @@ PRESETS = {
 
 def main(args: Sequence[str] | None = None) -> None:
     with learning_command():
-        from classifiers.knots.jobs import TransformerJob
+        from classifiers.knots.transformer_job import TransformerJob
         from classifiers.trainer import train
 
         train(TransformerJob(parse_settings(TransformerJob.name, PRESETS, __doc__, args)))

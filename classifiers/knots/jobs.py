@@ -1,4 +1,4 @@
-"""The two knot models as jobs for the trainer."""
+"""What the knot models' jobs share, and the BiLSTM's."""
 
 import functools
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from classifiers.job import Draw, Forward, Job
 from classifiers.knots.classes import numbered
 from classifiers.knots.models import BUILDERS, call_in_chunks
-from classifiers.knots.settings import BiLSTMSettings, StreamSettings, TransformerSettings
+from classifiers.knots.settings import BiLSTMSettings, StreamSettings
 from classifiers.knots.stream import sample_on
 from knotgym.knots.sample import Scrambler, labels_of
 from knotgym.table.small_knots import KNOT_NAMES
@@ -21,12 +21,12 @@ AnySettings = TypeVar("AnySettings", bound=StreamSettings)
 VALIDATION_SIZE, VALIDATION_SEED = 35, 1_000_001
 
 
-class _StreamJob(Job[AnySettings]):
+class StreamJob(Job[AnySettings]):
     classes: Sequence[str] | None = None  # a subclass with batches of its own names their labels here
 
     def config(self) -> dict[str, Any]:
         knots = [KNOT_NAMES[label] for label in labels_of(self.settings.knots or None)]
-        has_own_labels = type(self).batch is not _StreamJob.batch
+        has_own_labels = type(self).batch is not StreamJob.batch
         classes = self.classes or (numbered(len(knots)) if has_own_labels else knots)
         return super().config() | {"classes": list(classes)}
 
@@ -63,28 +63,6 @@ class _StreamJob(Job[AnySettings]):
         return (1 - progress) ** self.settings.decay
 
 
-class BiLSTMJob(_StreamJob[BiLSTMSettings]):
+class BiLSTMJob(StreamJob[BiLSTMSettings]):
     name = "bilstm"
     gpu_precision = "16-mixed"  # cuDNN's fastest LSTM, and the trainer scales the loss for it
-
-
-class TransformerJob(_StreamJob[TransformerSettings]):
-    name = "transformer"
-    gpu_precision = "32-true"  # the readout tells knots apart by small differences between determinants
-    max_gradient_norm = 1.0
-
-    def loss(self, model: Forward, batch: tuple[Tensor, Tensor]) -> Tensor:
-        return model(*batch)
-
-    def optimizers(self, model: nn.Module) -> list[torch.optim.Optimizer]:
-        """Muon for the matrices inside the attention layers, and Adam for the rest."""
-        matrices: list[Tensor] = []
-        others: list[Tensor] = []
-        for name, parameter in model.named_parameters():
-            is_matrix = ".layers." in name and name.endswith("weight") and parameter.ndim == 2
-            (matrices if is_matrix else others).append(parameter)
-        rate = self.settings.learning_rate
-        adam = torch.optim.Adam(others, rate, betas=(0.9, 0.99), fused=True)
-        if not matrices:
-            return [adam]
-        return [adam, torch.optim.Muon(matrices, rate, weight_decay=0.01, adjust_lr_fn="match_rms_adamw")]

@@ -1,4 +1,4 @@
-"""The settings of the two knot models."""
+"""The settings that the knot models share, and the BiLSTM's."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -60,20 +60,3 @@ class BiLSTMSettings(StreamSettings):
     def __post_init__(self) -> None:
         super().__post_init__()
         dimension(vars(self), "width")
-
-
-@dataclass(frozen=True, kw_only=True)
-class TransformerSettings(StreamSettings):
-    trees: int
-    """Spanning-tree heads."""
-    layers: int
-    """Layers of softmax attention and message passing."""
-    width: int = 64
-    """The width of those layers: a multiple of 16."""
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if not dimension(vars(self), "trees") + dimension(vars(self), "layers"):
-            raise ValueError("trees and layers cannot both be 0")
-        if dimension(vars(self), "width") % ATTENTION_HEAD_WIDTH:
-            raise ValueError(f"width must be a multiple of {ATTENTION_HEAD_WIDTH}, not {self.width}")
