@@ -135,11 +135,12 @@ def sample(
     out: Path,
     /,
     count: int = 10_000,
-    size: Annotated[tuple[int, ...], tyro.conf.arg(metavar="INT [INT]")] = (28,),
+    size: Annotated[tuple[int, ...], tyro.conf.arg(metavar="INT [INT]")] = (),
     moves: int = 1000,
     internal: bool = False,
     knots: Annotated[tuple[str, ...], tyro.conf.arg(metavar="NAME [NAME ...]")] = (),
     symmetry: bool = False,
+    balanced: bool = False,
     seed: Annotated[int | None, tyro.conf.arg(metavar="INT")] = None,
     threads: Threads = None,
     overwrite: bool = False,
@@ -149,11 +150,12 @@ def sample(
     Args:
         out: A name that ends in .npz.
         count: How many diagrams.
-        size: One grid size, or the smallest and the largest.
+        size: One grid size, or the smallest and the largest. By default 28, or the least that the knots need.
         moves: Random exchanges made on each diagram.
         internal: Never exchange the last line with the first.
-        knots: Table names to draw from; by default the 36 knots of up to 8 crossings.
+        knots: Names to draw from; by default the 36 knots of up to 8 crossings.
         symmetry: Mirror, rotate, translate and reverse each starting diagram at random.
+        balanced: Mix so that the writhe, the crossings and such counts say nothing about the knot.
         seed: By default a new one, which the file records.
         overwrite: Replace the file if it exists.
     """
@@ -161,18 +163,20 @@ def sample(
 
     if out.suffix != ".npz":
         raise ValueError(f"cannot write {out}: a data set's name ends in .npz")
-    if len(size) not in (1, 2):
+    if len(size) > 2:
         raise ValueError("--size takes one number, or the smallest and the largest")
     check_output(out, overwrite)
     settings: dict[str, Any] = {
-        "size": size if len(size) == 2 else size[0],
+        "size": size[0] if len(size) == 1 else size or None,
         "moves": moves,
         "external": not internal,
         "knots": " ".join(knots).replace(",", " ").split() or None,
         "symmetry": symmetry,
+        "balanced": balanced,
         "seed": secrets.randbits(48) if seed is None else seed,
     }
-    grids, labels = knotgym.sample(count, **settings, threads=threads)
-    knotgym.save_dataset(out, knotgym.Dataset(grids, labels, settings=settings), overwrite=overwrite)
+    samples = knotgym.sample(count, **settings, threads=threads)
+    settings["size"] = settings["size"] or samples[0].shape[2]
+    knotgym.save_dataset(out, knotgym.Dataset(*samples, samples.names, settings), overwrite=overwrite)
     print(f"wrote {count:,} diagrams to {out}, with seed {settings['seed']}")
     return 0

@@ -36,8 +36,9 @@ class ScrambledKnots:
         symmetry: bool = False,
         max_size: int = DEFAULT_LARGEST,
     ) -> None:
+        labels = labels_of(knots)
         if size is None:
-            size = min(int(ARC_INDICES[labels_of(knots)].max()) + 1, max_size), max_size
+            size = min(int(ARC_INDICES[labels].max()) + 1, max_size), max_size
         self._scrambler = Scrambler(knots, size, moves, external, symmetry)
         self.max_size = self._scrambler.max_size
 

@@ -20,7 +20,7 @@ from knotgym.grid.moves import (
     stabilise,
     store,
 )
-from knotgym.grid.symmetry import load_random_image
+from knotgym.grid.symmetry import SYMMETRIES, is_mirroring, load_random_image
 
 Trace = NDArray[np.int32] | None
 
@@ -72,6 +72,35 @@ def exchange_randomly(
 
 
 @jit
+def draw_start(
+    start_sizes: NDArray[np.int32], min_size: int, max_size: int, stream: np.uint64
+) -> tuple[np.uint64, int, int]:
+    """The advanced stream, a start's index, and a final size that is no smaller than that start."""
+    stream, choice = next_below(stream, len(start_sizes))
+    smallest = max(min_size, start_sizes[choice])
+    stream, extra = next_below(stream, max_size - smallest + 1)
+    return stream, choice, smallest + extra
+
+
+@jit
+def find_mirrored(start_sizes: NDArray[np.int32], seeds: NDArray[np.uint64]) -> NDArray[np.bool_]:
+    """Which seeds mirror their start, when a random symmetry is the next draw after `draw_start`."""
+    mirrored = np.empty(len(seeds), np.bool_)
+    for index, seed in enumerate(seeds):
+        stream = draw_start(start_sizes, 0, start_sizes[0], seed)[0]
+        mirrored[index] = is_mirroring(next_below(stream, SYMMETRIES)[1])
+    return mirrored
+
+
+@jit
+def load_random_unmirrored_image(grid: Grid, rows: Rows, size: int, stream: np.uint64) -> np.uint64:
+    """`load_random_image`, among the symmetries that keep the knot's chirality."""
+    while is_mirroring(next_below(stream, SYMMETRIES)[1]):
+        stream = next_below(stream, SYMMETRIES)[0]
+    return load_random_image(grid, rows, size, stream)
+
+
+@jit
 def rollout(
     grid: Grid,
     starts: Rows,
@@ -88,11 +117,8 @@ def rollout(
 
     The final size is uniform from `min_size` (or the start's own, if larger) to `max_size`.
     """
-    stream, choice = next_below(stream, len(starts))
+    stream, choice, size = draw_start(start_sizes, min_size, max_size, stream)
     start_size = start_sizes[choice]
-    smallest = max(min_size, start_size)
-    stream, extra = next_below(stream, max_size - smallest + 1)
-    size = smallest + extra
     if symmetry:
         stream = load_random_image(grid, starts[choice], start_size, stream)
     else:

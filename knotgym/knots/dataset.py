@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from knotgym.files.formats import check_format, format_header
 from knotgym.files.output import atomic_write
 from knotgym.grid.validity import checked_sizes
+from knotgym.knots.sample import Samples
 from knotgym.table.small_knots import KNOT_NAMES
 
 _KIND, _VERSION = "dataset", 1
@@ -47,7 +48,7 @@ def _check(dataset: Dataset) -> None:
 
 def save_dataset(path: str | Path, dataset: tuple[Any, ...], *, overwrite: bool = False) -> None:
     """Write a `Dataset`, or the pair that `sample` returns."""
-    dataset = Dataset(*dataset)
+    dataset = Dataset(*dataset, dataset.names) if isinstance(dataset, Samples) else Dataset(*dataset)
     _check(dataset)
     header = json.dumps(format_header(_KIND, _VERSION) | {"settings": dataset.settings})
     names = np.array(dataset.names, str)  # other objects would be pickled
