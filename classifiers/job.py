@@ -1,7 +1,7 @@
 """What a model tells the trainer about itself."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Generic, Literal, TypeVar
 
@@ -52,7 +52,7 @@ class Job(ABC, Generic[AnySettings]):
 
     @abstractmethod
     def validate(self, model: Forward, device: torch.device) -> dict[str, float]:
-        """Figures to record, "accuracy" among them. The model is in evaluation mode, without gradients."""
+        """Figures to record, which `summary` words. The model is in evaluation mode, without gradients."""
 
     def loss(self, model: Forward, batch: Any) -> Tensor:
         inputs, labels = batch
@@ -63,6 +63,10 @@ class Job(ABC, Generic[AnySettings]):
 
     def learning_rate_factor(self, progress: float) -> float:
         return 1.0
+
+    def summary(self, metrics: Mapping[str, float]) -> str:
+        """The last validation, as the run's report words it. The progress bar shows the first line."""
+        return f"accuracy {metrics['accuracy']:.1%}"
 
     def config(self) -> dict[str, Any]:
         """The JSON stored beside the weights, from which the model is rebuilt."""

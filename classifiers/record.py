@@ -1,5 +1,6 @@
 """A run's metrics: as JSON, as TensorBoard logs and as a learning curve."""
 
+import itertools
 import json
 from collections.abc import Mapping
 from pathlib import Path
@@ -52,13 +53,18 @@ def read_history(folder: Path) -> list[Metrics]:
 
 
 def learning_curves(histories: Mapping[str, list[Metrics]]) -> Figure:
+    """A colour is a run, and a kind of line is a kind of figure."""
     figure = Figure(figsize=(10, 3.6), layout="constrained")
-    for axes, kind in zip(figure.subplots(1, 2), ("accuracy", "loss"), strict=True):
-        for run, history in histories.items():
-            for name in (name for name in history[-1] if name.endswith(kind)):
+    score = "error" if all("error" in history[-1] for history in histories.values()) else "accuracy"
+    for axes, kind in zip(figure.subplots(1, 2), (score, "loss"), strict=True):
+        for colour, (run, history) in enumerate(histories.items()):
+            names = sorted((name for name in history[-1] if name.endswith(kind)), key=len)
+            for name, style in zip(names, itertools.cycle((".-", "--", ":", "-."))):
                 label = f"{run}: {'validation ' * (name == kind)}{name.replace('_', ' ')}"
-                steps, values = zip(*((point["step"], point[name]) for point in history), strict=True)
-                axes.plot(steps, values, ".-", label=label)
+                points = [(point["step"], point[name]) for point in history if name in point]
+                axes.plot(
+                    *zip(*points, strict=True), style, color=f"C{colour}", label=label.replace("$", r"\$")
+                )
         axes.set(xlabel="step", ylabel=kind)
         axes.grid(alpha=0.3)
         axes.legend(fontsize="small")

@@ -1,4 +1,4 @@
-"""Train the paper's BiLSTM to name the knot in a scrambled rectangular diagram."""
+"""Train a BiLSTM to name the knot in a scrambled rectangular diagram."""
 
 from collections.abc import Sequence
 
@@ -8,16 +8,23 @@ from knotgym.learning.command import learning_command
 
 PRESETS = {
     "laptop": BiLSTMSettings(
+        edges=True,
         width=64,
         batch_size=128,
         learning_rate=1e-2,
-        steps=6000,
+        steps=2500,
         minutes=2,
         validate_every=250,
         validation_count=2000,
     ),
     "gpu": BiLSTMSettings(
-        width=512, batch_size=1024, learning_rate=2e-3, steps=20_000, minutes=2, validate_every=500
+        edges=True,
+        width=256,
+        batch_size=1024,
+        learning_rate=4e-3,
+        steps=20_000,
+        minutes=2,
+        validate_every=500,
     ),
     "paper": BiLSTMSettings(
         width=1024, batch_size=2048, learning_rate=1e-4, decay=0, steps=300_000, validate_every=1000

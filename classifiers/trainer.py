@@ -90,10 +90,11 @@ class _Trainer:
             while self._progress() < 1:
                 record.add(self._validate(self._train_until_validation(bar)))
                 save_run(self.folder, self.job.name, self.module, self.job.config(), self._state())
-                bar.set_postfix_str(f"step {self.step:,}, accuracy {self.history[-1]['accuracy']:.1%}")
+                headline = self.job.summary(self.history[-1]).partition("\n")[0]
+                bar.set_postfix_str(f"step {self.step:,}, {headline}")
         limit = "steps" if self.step >= self.settings.steps else "minutes"
         print(f"Stopped at --{limit} {getattr(self.settings, limit)}: raise that to train for longer.")
-        print(f"Validation accuracy after {self.step:,} steps: {self.history[-1]['accuracy']:.1%}")
+        print(f"Validation after {self.step:,} steps: {self.job.summary(self.history[-1])}")
         print(f"Weights, metrics and the learning curve are in {self.folder}")
         return self.folder
 

@@ -1,7 +1,8 @@
 """What the knot models' jobs share, and the BiLSTM's."""
 
+import dataclasses
 import functools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -9,55 +10,110 @@ import torch
 from torch import Tensor, nn
 
 from classifiers.job import Draw, Forward, Job
+from classifiers.knots.bilstm import EdgeBiLSTM
 from classifiers.knots.classes import numbered
 from classifiers.knots.models import BUILDERS, call_in_chunks
 from classifiers.knots.settings import BiLSTMSettings, StreamSettings
-from classifiers.knots.stream import sample_on
-from knotgym.knots.sample import Scrambler, labels_of
-from knotgym.table.small_knots import KNOT_NAMES
+from classifiers.knots.shortcut import shortcut_score, shortcut_text
+from classifiers.knots.stream import Stream, sample_on
+from classifiers.knots.task import Task, file_task, naming_task
+from classifiers.muon import Muon
+from knotgym.knots.sample import Scrambler
 
 AnySettings = TypeVar("AnySettings", bound=StreamSettings)
 
-VALIDATION_SIZE, VALIDATION_SEED = 35, 1_000_001
+VALIDATION_SEED = 1_000_001
 
 
 class StreamJob(Job[AnySettings]):
     classes: Sequence[str] | None = None  # a subclass with batches of its own names their labels here
 
-    def config(self) -> dict[str, Any]:
-        knots = [KNOT_NAMES[label] for label in labels_of(self.settings.knots or None)]
-        has_own_labels = type(self).batch is not StreamJob.batch
-        classes = self.classes or (numbered(len(knots)) if has_own_labels else knots)
-        return super().config() | {"classes": list(classes)}
+    def __init__(self, settings: AnySettings) -> None:
+        super().__init__(settings)
+        if settings.csv:
+            checksum = self.task.checksum()
+            if settings.resume and settings.knots_checksum not in (None, checksum):
+                raise ValueError("this run was trained on other knots: its file or its columns have changed")
+            self.settings = dataclasses.replace(settings, knots_checksum=checksum)
 
-    def _scrambler(self, size: int, moves: int) -> Scrambler:
-        settings = self.settings
-        return Scrambler(
-            self.classes or settings.knots or None, size, moves, settings.external, settings.symmetry
-        )
+    @functools.cached_property
+    def task(self) -> Task:
+        if self.settings.csv:
+            return file_task(self.settings.csv, self.settings)
+        return naming_task(self.classes or self.settings.knots, self.settings.mirrors)
+
+    @functools.cached_property
+    def stream(self) -> Stream:
+        return Stream(self.task, self.settings)
+
+    def config(self) -> dict[str, Any]:
+        if self.classes:
+            return super().config() | {"classes": list(self.classes)}
+        classes = self.task.classes
+        if not self._has_the_tasks_labels():
+            return super().config() | {"classes": list(numbered(len(classes)))}
+        return super().config() | {"classes": list(classes)} | self.stream.config()
+
+    def _has_the_tasks_labels(self) -> bool:
+        return type(self).batch is StreamJob.batch
 
     def build_model(self) -> nn.Module:
         return BUILDERS[self.name](self.config())
 
-    def batch(self, draw: Draw) -> tuple[Tensor, Tensor]:
-        settings, random = self.settings, np.random.default_rng(draw.seed)
-        smallest, largest = settings.sizes
-        if settings.curriculum:
+    def scrambler_for(self, draw: Draw) -> Scrambler:
+        """Of the training knots, with the size and the number of moves that this batch draws."""
+        random, (smallest, largest) = np.random.default_rng(draw.seed), self.stream.sizes
+        if self.settings.curriculum:
             largest = min(largest, smallest + 2 + round((largest - smallest) * (1.25 * draw.progress) ** 1.5))
         size = random.integers(smallest, largest, endpoint=True)
-        moves = round(np.expm1(random.uniform(*np.log1p(settings.moves))))
-        return sample_on(draw.device, self._scrambler(int(size), moves), settings.batch_size, draw.seed)
+        moves = round(np.expm1(random.uniform(*np.log1p(self.settings.moves))))
+        return self.stream.scrambler(self.stream.training, int(size), moves)
+
+    def _examples(
+        self, device: torch.device, scrambler: Scrambler, count: int, seed: int
+    ) -> tuple[Tensor, Tensor]:
+        diagrams, places = sample_on(device, scrambler, count, seed)
+        return diagrams, torch.from_numpy(self.task.targets[scrambler.labels]).to(places.device)[places]
+
+    def batch(self, draw: Draw) -> tuple[Tensor, Tensor]:
+        return self._examples(draw.device, self.scrambler_for(draw), self.settings.batch_size, draw.seed)
 
     @functools.cached_property
     def validation_set(self) -> tuple[Tensor, Tensor]:
-        scrambler = self._scrambler(VALIDATION_SIZE, self.settings.moves[1])
-        return sample_on(torch.device("cpu"), scrambler, self.settings.validation_count, VALIDATION_SEED)
+        stream, settings = self.stream, self.settings
+        scrambler = stream.scrambler(stream.validation, stream.validation_size, settings.moves[1])
+        return self._examples(torch.device("cpu"), scrambler, settings.validation_count, VALIDATION_SEED)
+
+    @functools.cached_property
+    def shortcut(self) -> float:
+        diagrams, targets = self.validation_set
+        return shortcut_score(diagrams.numpy(), targets.numpy())
+
+    def _loss_of(self, outputs: Tensor, targets: Tensor) -> Tensor:
+        if not self.settings.number_column:
+            return nn.functional.cross_entropy(outputs, targets)
+        return nn.functional.mse_loss(outputs[:, 0], (targets - self.stream.mean) / self.stream.spread)
+
+    def loss(self, model: Forward, batch: Any) -> Tensor:
+        diagrams, targets = batch
+        return self._loss_of(model(diagrams), targets)
 
     def validate(self, model: Forward, device: torch.device) -> dict[str, float]:
-        diagrams, labels = self.validation_set
-        logits = call_in_chunks(model, diagrams.to(device)).cpu()
-        accuracy = (logits.argmax(1) == labels).double().mean()
-        return {"accuracy": accuracy.item(), "loss": nn.functional.cross_entropy(logits, labels).item()}
+        diagrams, targets = self.validation_set
+        outputs = call_in_chunks(model, diagrams.to(device)).cpu()
+        if self.settings.number_column:
+            name, score = "error", (self.stream.mean + self.stream.spread * outputs[:, 0] - targets).abs()
+        else:
+            name, score = "accuracy", outputs.argmax(1) == targets
+        figures = {name: score.double().mean().item(), "loss": self._loss_of(outputs, targets).item()}
+        return figures if np.isnan(self.shortcut) else figures | {f"shortcut_{name}": self.shortcut}
+
+    def summary(self, metrics: Mapping[str, float]) -> str:
+        if self.settings.number_column:
+            score = f"mean absolute error {metrics['error']:.4g} ({shortcut_text(self.shortcut, '.4g')})"
+        else:
+            score = f"{super().summary(metrics)} ({shortcut_text(self.shortcut)})"
+        return f"{score}\n{self.stream.description()}" if self._has_the_tasks_labels() else score
 
     def learning_rate_factor(self, progress: float) -> float:
         return (1 - progress) ** self.settings.decay
@@ -66,3 +122,12 @@ class StreamJob(Job[AnySettings]):
 class BiLSTMJob(StreamJob[BiLSTMSettings]):
     name = "bilstm"
     gpu_precision = "16-mixed"  # cuDNN's fastest LSTM, and the trainer scales the loss for it
+
+    def optimizers(self, model: nn.Module) -> list[torch.optim.Optimizer]:
+        """For the edges, Muon on the matrices before the readout and Adam on the rest."""
+        if not isinstance(model, EdgeBiLSTM):
+            return super().optimizers(model)
+        last, rate = model.readout.weight, self.settings.learning_rate
+        matrices = [each for each in model.parameters() if each.ndim == 2 and each is not last]
+        others = [last, *(each for each in model.parameters() if each.ndim == 1)]
+        return [torch.optim.Adam(others, rate, betas=(0.9, 0.99), fused=True), Muon(matrices, rate)]

@@ -5,19 +5,24 @@ from collections.abc import Callable
 import torch
 from torch import Tensor, nn
 
-from classifiers.knots.bilstm import BiLSTM
+from classifiers.knots import bilstm
 from classifiers.knots.classes import classes_of
 from classifiers.knots.settings import dimension
 from classifiers.knots.transformer import Transformer
 from knotgym.learning.weights import Config
 
+
+def _outputs(config: Config) -> int:
+    return 1 if "number" in config else len(classes_of(config))
+
+
 BUILDERS: dict[str, Callable[[Config], nn.Module]] = {
-    "bilstm": lambda config: BiLSTM(dimension(config, "width"), config["dual"], len(classes_of(config))),
+    "bilstm": lambda config: bilstm.build(config, _outputs(config)),
     "transformer": lambda config: Transformer(
         trees=dimension(config, "trees"),
         layers=dimension(config, "layers"),
         width=dimension(config, "width"),
-        classes=len(classes_of(config)),
+        classes=_outputs(config),
     ),
 }
 

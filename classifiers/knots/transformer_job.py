@@ -14,7 +14,7 @@ class TransformerJob(StreamJob[TransformerSettings]):
     max_gradient_norm = 1.0
 
     def loss(self, model: Forward, batch: tuple[Tensor, Tensor]) -> Tensor:
-        return model(*batch)
+        return super().loss(model, batch) if self.settings.number_column else model(*batch)
 
     def optimizers(self, model: nn.Module) -> list[torch.optim.Optimizer]:
         """Muon for the matrices inside the attention layers, and Adam for the rest."""

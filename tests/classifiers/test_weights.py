@@ -52,6 +52,7 @@ def test_version_2_weights_predict_as_they_did():
 
 def test_a_model_of_other_knots_gives_their_names(tmp_path):
     flags = "--knots 10_132 trefoil --sizes 11 11 --moves 0 0 --steps 30 --width 8 --validation-count 1"
+    flags += " --mixing paper"
     train_bilstm.main([*flags.split(), "--out", str(tmp_path)])
     model = classifiers.load(tmp_path)
     diagrams, labels = knotgym.sample(100, 11, 0, knots=["3_1", "10_132"], seed=0)
