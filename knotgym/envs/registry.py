@@ -18,7 +18,7 @@ def _register(env_id: str, entry_point: str, max_episode_steps: int, **kwargs: o
 
 def register_environments() -> None:
     _register("KnotDiagram-v0", "knot:KnotDiagram", 200)
-    for tier in ("easy", "medium", "hard"):
+    for tier in ("easy", "medium", "hard", "expert"):
         _register(f"Unknot{tier.title()}-v0", "tiers:Unknot", 1000, tier=tier)
     _register("Unknotting-v0", "surgery:Unknotting", 1000)
     _register("SliceGenus-v0", "surgery:SliceGenus", 1000)

@@ -1,4 +1,4 @@
-"""UnknotEasy-v0, UnknotMedium-v0 and UnknotHard-v0: untie mined unknots, with no stabilisation.
+"""The tiers from UnknotEasy-v0 to UnknotExpert-v0: untie mined unknots, with no stabilisation.
 
 docs/unknot-tiers.md describes them. `python -m agents.mine_tiers` rebuilds their files.
 """
@@ -16,14 +16,15 @@ from knotgym.compiled.rng import next_below
 from knotgym.envs.arguments import check_choice
 from knotgym.envs.knot import KnotDiagramEnv, KnotDiagramVectorEnv
 from knotgym.envs.rules import Seeds
-from knotgym.files.formats import check_format
+from knotgym.files.formats import check_format, format_header
+from knotgym.files.output import atomic_write
 from knotgym.grid.moves import MIN_SIZE, Rows, new_grid, store
 from knotgym.grid.symmetry import load_random_image
 from knotgym.grid.validity import checked_sizes
 
-TIERS = ("easy", "medium", "hard")
+TIERS = ("easy", "medium", "hard", "expert")
 SPLITS = ("training", "evaluation")
-POOL_KIND, POOL_VERSION = "pool", 1
+POOL_KIND, POOL_VERSION = "pool", 2
 POOL_FOLDER = Path(__file__).parent.parent / "data" / "tiers"
 
 Choices = NDArray[np.intp]
@@ -32,7 +33,12 @@ Choices = NDArray[np.intp]
 class Pool(NamedTuple):
     diagrams: NDArray[np.int32]  # [count, 2, the tier's max_size], padded with -1
     sizes: NDArray[np.int32]
-    solutions: list[NDArray[np.int16]]  # for each diagram, actions that untie it
+    solutions: list[NDArray[np.int16]]  # for each diagram, the shortest known actions that untie it
+    lower: NDArray[np.int32]  # no solution without stabilisation has fewer moves
+
+    @property
+    def best_known(self) -> NDArray[np.int64]:
+        return np.array([len(solution) for solution in self.solutions])
 
 
 def tier_id(tier: str) -> str:
@@ -49,9 +55,23 @@ def load_pool(tier: str, split: str = "evaluation", folder: Path = POOL_FOLDER) 
         check_format(json.loads(str(archive["header"])), POOL_KIND, POOL_VERSION, path)
         diagrams, actions = archive["diagrams"].astype(np.int32), archive["actions"]
         sizes, ends = checked_sizes(diagrams), np.cumsum(archive["solution_lengths"])
-    for array in (diagrams, sizes, actions):
+        lower = archive.get("lower", sizes - MIN_SIZE).astype(np.int32)  # version 1 has none
+    for array in (diagrams, sizes, actions, lower):
         array.flags.writeable = False
-    return Pool(diagrams, sizes, np.split(actions, ends[:-1]))
+    return Pool(diagrams, sizes, np.split(actions, ends[:-1]), lower)
+
+
+def save_pool(pool: Pool, tier: str, split: str, folder: Path) -> None:
+    with atomic_write(folder / f"{tier}-{split}.npz") as file:
+        np.savez_compressed(
+            file,
+            header=json.dumps(format_header(POOL_KIND, POOL_VERSION)),
+            diagrams=pool.diagrams.astype(np.int8),
+            actions=np.concatenate(pool.solutions).astype(np.int16),
+            solution_lengths=pool.best_known,
+            lower=pool.lower.astype(np.int16),
+        )
+    load_pool.cache_clear()
 
 
 @jit

@@ -13,6 +13,7 @@ from gymnasium.utils.env_checker import check_env, data_equivalence
 from stable_baselines3.common.env_checker import check_env as sb3_check_env
 
 import knotgym
+from knotgym.envs.tiers import TIERS, tier_id
 from knotgym.envs.wrappers import MaskInObservation, VectorMaskInObservation
 
 IDS = [spec.id for spec in gym.registry.values() if str(spec.entry_point).startswith("knotgym")]
@@ -249,7 +250,8 @@ def test_threads_that_share_a_vector_env_take_turns(env_id):
 
 
 def test_only_the_first_ids_have_integer_observations(env_id):
-    first = {"KnotDiagram-v0", "UnknotEasy-v0", "UnknotMedium-v0", "UnknotHard-v0", "WordCombinatorics-v0"}
+    """A new tier is KnotDiagram-v0 with other starts, so that one policy plays them all."""
+    first = {"KnotDiagram-v0", *map(tier_id, TIERS), "WordCombinatorics-v0"}
     assert gym.make(env_id).observation_space.dtype == (np.int16 if env_id in first else np.float32)
 
 

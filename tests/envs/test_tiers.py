@@ -8,14 +8,15 @@ import regina
 
 import knotgym
 from agents.episodes import play, solve_rate
-from agents.mine_tiers import RECIPES, Recipe, mine_tier
-from agents.scripted import GreedyAgent
+from agents.mine_tiers import RECIPES, Recipe, cable, mine_tier
+from agents.scripted import GreedyAgent, RuleAgent
 from knotgym import Diagram
 from knotgym.envs.tiers import SPLITS, TIERS, load_pool, tier_id
 from knotgym.search.mining import canonical_key
 
 # A versioned id's diagrams never change.
-DIGESTS = {"easy": "fecd64893763", "medium": "59b634f5aa66", "hard": "4ea8b8f83370"}
+DIGESTS = {"easy": "fecd64893763", "medium": "59b634f5aa66", "hard": "4ea8b8f83370", "expert": "4f7535b78536"}
+SIZES = {"easy": range(8, 11), "medium": range(16, 25), "hard": range(32, 41), "expert": range(43, 51)}
 
 
 def diagrams_of(pool):
@@ -45,8 +46,8 @@ def test_the_key_is_shared_by_exactly_the_images():
 def test_pools_are_fixed_and_disjoint(tier):
     training, evaluation = (load_pool(tier, split) for split in SPLITS)
     recipe = RECIPES[tier]
-    assert (len(training.sizes), len(evaluation.sizes)) == (recipe.training_count, 1000)
-    assert set(evaluation.sizes) == set(training.sizes) == set(range(recipe.smallest, recipe.largest + 1))
+    assert (len(training.sizes), len(evaluation.sizes)) == (recipe.training_count, recipe.evaluation_count)
+    assert set(evaluation.sizes) == set(training.sizes) == set(SIZES[tier])
     diagrams, sizes = (np.concatenate(pair) for pair in zip(training[:2], evaluation[:2], strict=True))
     assert len(
         {canonical_key(rows[:, :size].copy()) for rows, size in zip(diagrams, sizes, strict=True)}
@@ -81,6 +82,21 @@ def test_greedy_solves_under_half_of_the_hard_tier():
         solve_rate(play(GreedyAgent(0), load_pool("hard").diagrams[:100], tier_id("hard"), target_size=2))
         < 0.3
     )
+
+
+def test_the_rule_gets_stuck_in_most_of_the_expert_tier():
+    pool = load_pool("expert")
+    episodes = play(RuleAgent(0), pool.diagrams[:30], tier_id("expert"), target_size=2)
+    assert solve_rate(episodes) < 0.5 and pool.best_known.max() <= 700
+    assert np.median([episode.final_size for episode in episodes]) > 20
+
+
+def test_a_cable_is_an_unknot_for_regina():
+    for seed, core in enumerate(diagrams_of(load_pool("easy"))[:8]):
+        diagram = cable(core, np.random.default_rng(seed))
+        link = regina.Link.fromPD(diagram.to_pd())
+        link.simplify()
+        assert diagram.size == 3 * core.size and (link.size() == 0 or link.complement().isSolidTorus())
 
 
 @pytest.mark.parametrize("split", SPLITS)
@@ -152,4 +168,5 @@ def test_mined_unknots_are_locked(tmp_path):
     mine_tier("medium", Recipe(14, 16, True, training_count=1, evaluation_count=20, roots=2), tmp_path)
     for pool in (load_pool("medium", "evaluation", tmp_path), load_pool("medium"), load_pool("hard")):
         assert all(map(is_locked, diagrams_of(pool)[:200]))
+    assert all(map(is_locked, diagrams_of(load_pool("expert"))))
     assert not any(map(is_locked, diagrams_of(load_pool("easy"))))

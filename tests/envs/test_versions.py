@@ -19,6 +19,7 @@ CASES = [
     ("UnknotEasy-v0", {}, "085b6d95006e"),
     ("UnknotMedium-v0", {"split": "evaluation"}, "220872b163bc"),
     ("UnknotHard-v0", {}, "0f5957665fc7"),
+    ("UnknotExpert-v0", {}, "f2d32911ccc7"),
     (WORDS, {}, "23e422ffbc50"),
     (WORDS, {"task": "palindrome-hard", "length": 4, "alphabet": "abc", "reward": "sparse"}, "627b185f9978"),
     (WORDS, {"task": "password", "length": 5, "threshold": 0.1, "reward": "step"}, "1c607af41e4f"),
