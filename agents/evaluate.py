@@ -1,135 +1,176 @@
-"""Compare agents on a tier's evaluation set or on a file of codes, with one try at each diagram."""
+"""Compare agents on a knot environment, with each other and with the best known results."""
 
-import itertools
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, Literal
 
+import numpy as np
 import tyro
 from tqdm import tqdm
 
-from agents.episodes import MAX_MOVES, Episode, play
-from agents.interface import Predictor
-from agents.lookup import BUILT_IN, find_agent
+from agents.episodes import NO_BUDGET, Episode, is_player, play
+from agents.instances import FREE, SURGERY_ENVS, TIER_OF, Benchmark, load_benchmark
+from agents.lookup import built_in, find_agent, find_wrapper
+from agents.proofs import write_records
 from knotgym.checks import check_integer
-from knotgym.envs.tiers import TIERS, load_pool, tier_id
-from knotgym.files.code_files import read_codes
 from knotgym.grid.moves import MIN_SIZE
-from knotgym.knots.diagram import Diagram
-from knotgym.knots.parse import parse
-from knotgym.knots.simplify import simplify
 from knotgym.learning.command import learning_command
 from knotgym.learning.runs import new_run_folder
 
-ROOM = 8  # lines to spare, for agents that stabilise
 _LINES_PER_BATCH = 40_000
 
 
 @dataclass(frozen=True)
 class Settings:
-    agents: tuple[str, ...] = BUILT_IN
-    """Built-in names, run folders, weights files, or module:callable."""
-    on: str = "medium"
-    """easy, medium, hard, or a file of codes."""
+    agents: tuple[str, ...] | None = None
+    """Built-in names, run folders, weights files, or module:callable. NAME@WIDTH is a beam search that NAME
+    guides. By default, the environment's built-in agents."""
+    on: str | None = None
+    """A tier (easy, medium, hard, expert; for the surgery environments table, hard, open) or a file of codes.
+    By default the environment's own starts, or with no --env the medium tier."""
+    env: str | None = None
+    """The environment's id. By default a tier's own, or KnotDiagram-v0 for a file."""
+    split: Literal["evaluation", "training"] = "evaluation"
+    """Which of a tier's diagrams."""
+    crossings: tuple[int, ...] = ()
+    """Take only the table knots with these crossing numbers."""
     column: str | None = None
     """The file's column or JSON key that holds the codes. By default, the best known one."""
     limit: int | None = None
     """Take only this many diagrams, from the start."""
-    max_moves: int = MAX_MOVES
-    """The moves allowed for each diagram."""
+    max_moves: int | None = None
+    """The moves allowed in a solution. By default 1,000, or 200 for KnotDiagram-v0's own starts."""
+    budget: int | None = None
+    """The states that the game may make for each diagram. An agent tries again until they are spent, and its
+    best result counts. By default, one try with no limit."""
     max_size: int | None = None
-    """The environment's max_size. By default the tier's own, or for a file each diagram's size + 8."""
+    """The environment's max_size. By default its own, or for a file each diagram's size + 8."""
+    invariants: bool = False
+    """Make a surgery environment with invariants=True."""
+    wrappers: tuple[str, ...] = ()
+    """Observation wrappers, innermost first: names in knotgym.envs.wrappers, or module:callable."""
     seed: int = 0
-    """Fixes the random choices of built-in and trained agents."""
+    """Fixes the random choices of the environment, and of built-in and trained agents."""
     out: Path | None = None
     """A new or empty folder for the results. By default, the first free runs/evaluation-N."""
 
     def __post_init__(self) -> None:
-        check_integer("max_moves", self.max_moves, 1, 10**6)
         check_integer("seed", self.seed, 0, 2**64 - 1)
-        for name in ("limit", "max_size"):
+        for name, most in ("limit", 10**12), ("max_size", 10**12), ("max_moves", 10**6), ("budget", 10**12):
             if getattr(self, name) is not None:
-                check_integer(name, getattr(self, name), 1, 10**12)
-        if not self.agents:
+                check_integer(name, getattr(self, name), 1, most)
+        if self.agents == ():
             raise ValueError("name at least one agent")
+        if self.invariants and self.env not in SURGERY_ENVS:
+            raise ValueError(f"--invariants is for --env {' or '.join(SURGERY_ENVS)}")
+
+    def benchmark(self) -> Benchmark:
+        found = load_benchmark(
+            self.on, self.env, self.split, self.crossings, self.column, self.limit, self.max_size
+        )
+        return found._replace(max_moves=self.max_moves or found.max_moves)
 
 
-class Instance(NamedTuple):
-    name: str
-    diagram: Diagram
-    max_size: int
-
-
-def read_instances(settings: Settings) -> Iterator[Instance]:
-    if settings.on in TIERS:
-        for index, rows in enumerate(load_pool(settings.on).diagrams):
-            yield Instance(
-                f"{settings.on} {index}", Diagram.from_array(rows), settings.max_size or rows.shape[1]
-            )
-        return
-    if settings.on != "-" and not Path(settings.on).exists():
-        raise FileNotFoundError(f"{settings.on} is no file, and no tier ({', '.join(TIERS)})")
-    for entry in read_codes(settings.on, settings.column):
-        try:
-            diagram = parse(entry.read().labelled())
-            if simplify(diagram).is_unknot is False:
-                raise ValueError("this diagram is knotted, so no agent can untie it")
-        except ValueError as error:
-            raise ValueError(f"{settings.on}, line {entry.line}: {error}") from None
-        yield Instance(entry.name or f"line {entry.line}", diagram, settings.max_size or diagram.size + ROOM)
-
-
-def play_instances(
-    agent: Predictor, instances: Sequence[Instance], settings: Settings, on_finish: Callable[[int], object]
+def play_benchmark(
+    agent: Any,
+    benchmark: Benchmark,
+    budget: int | None = None,
+    seed: int = 0,
+    on_finish: Callable[[int], object] = int,
+    **settings: Any,
 ) -> list[Episode]:
-    """Instances with the same `max_size` share a vector env."""
-    env_id = tier_id(settings.on) if settings.on in TIERS else "KnotDiagram-v0"
+    """An episode for each instance: its one try, or its best within the budget. `settings` go to `play`."""
+    env_id, instances = benchmark.env_id, benchmark.instances
+    if env_id in TIER_OF:  # the same rules, at any max_size
+        env_id, settings = FREE, {"moves": "no_stabilisation", **settings}
+    if env_id == FREE:
+        settings = {"target_size": MIN_SIZE, **settings}
     groups: dict[int, list[int]] = defaultdict(list)
-    episodes: dict[int, Episode] = {}
     for index, instance in enumerate(instances):
         groups[instance.max_size].append(index)
-    for max_size, group in groups.items():
-        step = max(1, _LINES_PER_BATCH // max_size)
-        for batch in (group[start : start + step] for start in range(0, len(group), step)):
-            diagrams = [instances[index].diagram for index in batch]
-            played = play(
-                agent,
-                diagrams,
-                env_id,
-                settings.max_moves,
-                on_finish,
-                target_size=MIN_SIZE,
-                max_size=max_size,
+    best: dict[int, Episode] = {}
+    seed %= 2**63  # which leaves room for a seed for each try
+
+    def worth_spending(index: int) -> int:
+        if budget is None or index not in best:
+            return (budget or NO_BUDGET) * (index not in best)
+        episode = best[index]
+        if not episode.solved:
+            return budget - episode.states
+        if episode.cost <= instances[index].lower:
+            return 0
+        # A policy's try is lost once it is as long as its best.
+        return min(
+            budget - episode.states, episode.cost - 1 if env_id == FREE and not is_player(agent) else budget
+        )
+
+    for max_size, waiting in groups.items():
+        while waiting:
+            count = max(1, _LINES_PER_BATCH // max_size)
+            batch, waiting = waiting[:count], waiting[count:]
+            diagrams, budgets = (
+                [instances[index].diagram for index in batch],
+                list(map(worth_spending, batch)),
             )
-            episodes.update(zip(batch, played, strict=True))
-    return [episodes[index] for index in range(len(instances))]
+            tick = on_finish if budget is None else int
+            tries = play(
+                agent, diagrams, env_id, benchmark.max_moves, tick,
+                budget=budgets, seed=seed, max_size=max_size, **settings,
+            )  # fmt: skip
+            seed += len(batch)
+            for index, episode in zip(batch, tries, strict=True):
+                best[index] = _better(best[index], episode) if index in best else episode
+                if episode.states and worth_spending(index):
+                    waiting.append(index)
+                elif budget is not None:
+                    on_finish(1)
+    return [best[index] for index in range(len(instances))]
+
+
+def _better(first: Episode, second: Episode) -> Episode:
+    """The better of two tries, charged with the states and the time of both."""
+    chosen = min(first, second, key=lambda each: (each.cost if each.solved else np.inf, each.final_size))
+    return chosen._replace(states=first.states + second.states, seconds=first.seconds + second.seconds)
 
 
 def evaluate(settings: Settings) -> Path:
     """Print the table, and return the folder of results."""
     from agents import report
 
-    instances = list(itertools.islice(read_instances(settings), settings.limit))
-    if not instances:
-        raise ValueError(f"{settings.on} holds no codes")
-    for name, diagram, max_size in instances:
-        if diagram.size > max_size:
-            raise ValueError(f"{name} has size {diagram.size}, over --max-size {max_size}")
-    agents = {name: find_agent(name, settings.seed) for name in settings.agents}
+    benchmark = settings.benchmark()
+    names = settings.agents or built_in(benchmark.env_id)
+    agents = {name: find_agent(name, settings.seed, benchmark.env_id) for name in names}
+    unmetered = [name for name, agent in agents.items() if not getattr(agent, "is_metered", True)]
+    if settings.budget is not None and unmetered:
+        if settings.agents:
+            raise ValueError(f"{unmetered[0]} searches outside the game, so it cannot be held to a budget")
+        agents = {name: agent for name, agent in agents.items() if name not in unmetered}
+    wrappers = list(map(find_wrapper, settings.wrappers))
+    extras: dict[str, Any] = {"wrappers": wrappers} | ({"invariants": True} if settings.invariants else {})
     folder = new_run_folder("evaluation", settings.out)
-    labels = [{"instance": instance.name, "size": instance.diagram.size} for instance in instances]
-    stored = {name: value for name, value in asdict(settings).items() if name != "out"}
-    results = {}
+    stored = asdict(settings) | {
+        "agents": list(agents),
+        "env": benchmark.env_id,
+        "max_moves": benchmark.max_moves,
+    }
+    del stored["out"]
+    results, summaries, records = {}, {}, 0
     for name, agent in agents.items():
-        with tqdm(desc=name, total=len(instances), leave=False) as bar:
-            results[name] = play_instances(agent, instances, settings, bar.update)
-        report.write_episodes(folder, name, labels, results[name])
-        report.write_summary(folder, stored, results)
-    report.plot_solve_rates(folder, Path(settings.on).name, results, settings.max_moves)
-    print(report.table(results, settings.max_moves))
+        with tqdm(desc=name, total=len(benchmark.instances), leave=False) as bar:
+            results[name] = play_benchmark(
+                agent, benchmark, settings.budget, settings.seed, bar.update, **extras
+            )
+        summaries[name] = report.summarise(benchmark, results[name], name not in unmetered)
+        report.write_episodes(folder, name, benchmark, results[name], name not in unmetered)
+        report.write_summary(folder, stored, benchmark, summaries)
+        records = write_records(folder / "records.jsonl", benchmark, list(results.values()))
+    report.plot(folder, benchmark, results)
+    print(report.table(benchmark, summaries))
     print(f"Each episode, the summary and the plot are in {folder}")
+    if records:
+        print(f"records.jsonl there proves {records:,} result{'s' * (records > 1)} better than any known")
     return folder
 
 

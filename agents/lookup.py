@@ -2,12 +2,21 @@
 
 import pkgutil
 from collections.abc import Callable
+from operator import itemgetter
 from pathlib import Path
+from typing import Any
 
-from agents.interface import FunctionAgent, Predictor
+import numpy as np
+
+from agents.beam import BeamPlayer
+from agents.episodes import is_player
+from agents.instances import FREE, SURGERY_ENVS
+from agents.interface import map_arrays
 from agents.scripted import GreedyAgent, RandomAgent, RuleAgent, SimplifierAgent
+from agents.surgery import GreedyPlayer, RandomPlayer, by_bound, by_invariants, by_size
+from knotgym.grid.move import Move
 
-SCRIPTED: dict[str, Callable[[int | None], Predictor]] = {
+SCRIPTED: dict[str, Callable[[int | None], Any]] = {
     "random": RandomAgent,
     "greedy": GreedyAgent,
     "rule": RuleAgent,
@@ -16,31 +25,92 @@ SCRIPTED: dict[str, Callable[[int | None], Predictor]] = {
 BUILT_IN = (*SCRIPTED, "untrained", "unknotter")
 
 
-def find_agent(name: str, seed: int | None = None) -> Predictor:
-    """A built-in agent, a run folder or weights file, or `module:callable`.
+class _GreedyPlayer(GreedyPlayer):
+    env_settings = {"invariants": True}  # noqa: RUF012
 
-    The callable is a `function(observation, action_mask) -> action`, an object with SB3's `predict`, or
-    a class of either.
+
+SURGERY_SCRIPTS: dict[str, Callable[[int | None], Any]] = {
+    "random": lambda seed: RandomPlayer(seed=seed),
+    "random-surgeries": lambda seed: RandomPlayer("cross", "saddle", seed=seed),
+    "by-size": lambda seed: _GreedyPlayer(4, seed, by_size),
+    "by-bound": lambda seed: _GreedyPlayer(4, seed, by_bound(seed)),
+    "by-invariants": lambda seed: _GreedyPlayer(0, seed, by_invariants),
+    "by-invariants-16": lambda seed: _GreedyPlayer(16, seed, by_invariants),
+}
+
+
+def built_in(env_id: str) -> tuple[str, ...]:
+    return tuple(SURGERY_SCRIPTS) if env_id in SURGERY_ENVS else BUILT_IN
+
+
+def find_agent(name: str, seed: int | None = None, env_id: str = FREE) -> Any:
+    """A built-in or shipped agent, a run folder or weights file, or `module:callable`.
+
+    The callable is a `function(observation, action_mask) -> action`, a `function(game, state) -> state`, an
+    object with SB3's `predict`, or a class of one. `NAME@WIDTH` is a beam search that NAME guides.
     """
-    if name in SCRIPTED:
-        return SCRIPTED[name](seed)
-    if name in BUILT_IN or Path(name).exists():
+    guide, _, width = name.rpartition("@")
+    if guide and width.isdecimal() and not Path(name).exists():
+        agent = find_agent(guide, seed, env_id)
+        if env_id in SURGERY_ENVS or not hasattr(agent, "score"):
+            raise ValueError(f"{guide} cannot guide a beam, which needs a score for each move of an unknot")
+        return BeamPlayer(agent, int(width), seed)
+    scripts = SURGERY_SCRIPTS if env_id in SURGERY_ENVS else SCRIPTED
+    if name in scripts:
+        return scripts[name](seed)
+    if name in (*BUILT_IN, *SURGERY_SCRIPTS) and name not in built_in(env_id):
+        raise ValueError(f"{name} does not play {env_id}, whose agents are {', '.join(built_in(env_id))}")
+    shipped = [path.stem for path in sorted((Path(__file__).parent / "data").glob("*.safetensors"))]
+    if name in (*BUILT_IN, *shipped) or Path(name).exists():
         from agents import pretrained  # only these need torch
 
         return pretrained.untrained(seed) if name == "untrained" else pretrained.load(name, seed)
     if ":" not in name:
-        raise ValueError(
-            f"{name} is no run folder, module:callable or built-in agent ({', '.join(BUILT_IN)})"
-        )
-    try:
-        found = pkgutil.resolve_name(name)
-    except (ImportError, AttributeError, ValueError) as error:
-        raise ValueError(f"cannot load the agent {name}: {error}") from None
+        names = ", ".join(dict.fromkeys([*built_in(env_id), *shipped]))
+        raise ValueError(f"{name} is no run folder, module:callable or built-in agent ({names})")
+    found = _resolve(name, "agent")
     found = found() if isinstance(found, type) else found
-    if hasattr(found, "predict"):
+    if hasattr(found, "predict") or is_player(found):
         return found
     if not callable(found):
         raise ValueError(
             f"{name} is a {type(found).__name__}: it cannot be called, and has no predict method"
         )
-    return FunctionAgent(found)
+    return _EachObservation(found)
+
+
+def find_wrapper(name: str) -> Any:
+    """One of `knotgym.envs.wrappers` by its name, or `module:callable`."""
+    if ":" not in name and not name.endswith("Observation"):
+        raise ValueError(
+            f"cannot load the wrapper {name}: name one such as TokenObservation, or module:callable"
+        )
+    return _resolve(name if ":" in name else f"knotgym.envs.wrappers:{name}", "wrapper")
+
+
+def _resolve(name: str, what: str) -> Any:
+    try:
+        return pkgutil.resolve_name(name)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise ValueError(f"cannot load the {what} {name}: {error}") from None
+
+
+class _EachObservation:
+    """A user's `function(observation, action_mask) -> action`, for the observations of any env or wrapper."""
+
+    def __init__(self, function: Callable[[Any, Any], Any]) -> None:
+        self._function = function
+        self.env_settings, self.wrappers = (
+            getattr(function, "env_settings", {}),
+            getattr(function, "wrappers", ()),
+        )
+
+    def predict(self, observation: Any, *, action_masks: Any) -> tuple[Any, None]:
+        masks = np.asarray(action_masks, np.int8)
+        if masks.ndim == 1:
+            move = self._function(observation, masks)
+            return move.action % len(masks) if isinstance(move, Move) else move, None
+        rows = (map_arrays(itemgetter(row), observation) for row in range(len(masks)))
+        return np.array(
+            [self.predict(row, action_masks=mask)[0] for row, mask in zip(rows, masks, strict=True)]
+        ), None

@@ -78,6 +78,8 @@ class RuleAgent(ScoringAgent):
 class SimplifierAgent(Agent):
     """Plays the certificate of `knotgym.simplify`; at random once that ends or its next move is masked."""
 
+    is_metered = False  # it searches on its own, where no game can count its states
+
     def __init__(self, seed: int | None = None) -> None:
         super().__init__(seed)
         self._seed = seed or 0

@@ -11,7 +11,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import knotgym
-from agents.episodes import play
 from agents.scripted import RandomAgent
 from agents.surgery import GreedyPlayer, RandomPlayer, as_player, is_optimal, one_try
 from knotgym import Certificate, Diagram, Move, State
@@ -215,8 +214,6 @@ def test_an_agent_with_predict_is_scored_by_one_try(env_id):
     last = one_try(as_player(agent), knotgym.make(env_id, max_episode_steps=3), some_knots(env_id, 9))
     assert (last.truncated | last.terminated).all() and not last.illegal_action.any()
     assert last.best_known.tolist() == some_knots(env_id, 9).best_known.tolist()
-    with pytest.raises(ValueError, match="one_try"):
-        play(agent, [Diagram.from_name("3_1")], env_id)
 
 
 @pytest.mark.parametrize(
