@@ -7,6 +7,7 @@ from torch import Tensor, nn
 from classifiers.words.first_layer import first_layer_in_torch, first_layer_on_cpu
 from classifiers.words.inputs import Layout, Subwords
 from classifiers.words.scatter import FILTERS, TAPS
+from knotgym.words.counting import EMPTY
 from knotgym.words.patterns import patterns_of
 
 # After three convolutions and poolings, cell k has seen rows 8k to 8k + 21 of the tensor.
@@ -35,6 +36,18 @@ class CombinatorialFeatures(nn.Module):
             *(nn.Conv2d(FILTERS, 16, TAPS), nn.MaxPool2d(2), nn.ReLU()),
             *(nn.Conv2d(16, LAST_FILTERS, TAPS), nn.MaxPool2d(2), nn.ReLU()),
         )
+
+    @torch.no_grad()
+    def initialise_for_layout(self) -> None:
+        if self.layout.longest_subword == 1:
+            # A long word is full of chance matches, whose noise would bury the pattern. So filters start
+            # alike for all letters, and silent until two matches meet.
+            taps = torch.randn(FILTERS, 1, TAPS, TAPS) * 2 / 3
+            weight, bias = self.first.parameters()
+            weight[:], bias[:] = taps, -taps.flatten(1).amax(1)
+            weight[:, EMPTY] = 0
+        elif self.layout.normalised:
+            nn.init.normal_(self.first.weight, std=1 / 3)  # an output sees nine cells that each sum to 1
 
     @torch.compiler.disable
     def forward(self, words: Tensor) -> Tensor:

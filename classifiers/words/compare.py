@@ -12,8 +12,7 @@ from typing import get_args
 
 from tyro.conf import Suppress
 
-from classifiers.presets import parse_settings
-from classifiers.words.settings import MODEL, PRESETS, Network, WordSettings
+from classifiers.words.settings import PRESETS, Network, WordSettings
 from knotgym.learning.command import learning_command
 from knotgym.learning.runs import new_run_folder
 
@@ -28,24 +27,22 @@ def main(args: Sequence[str] | None = None) -> None:
     with learning_command():
         from classifiers.trainer import train
         from classifiers.words.baseline import fit_baseline
-        from classifiers.words.data import load_data
+        from classifiers.words.data import settings_and_data
         from classifiers.words.job import WordJob, architecture_of
         from classifiers.words.report import report, verdict
 
         presets = {name: ComparisonSettings(**vars(preset)) for name, preset in PRESETS.items()}
-        settings = parse_settings(MODEL, presets, __doc__, args)
+        settings, data = settings_and_data(presets, __doc__, args)
         if settings.resume:
             raise ValueError("resume one network at a time, with python -m classifiers.train_cnn --resume")
-        data = load_data(settings)
         baseline = architecture_of("equality", settings, data)
         folder = new_run_folder("word-comparison", settings.out)
         runs = {name: folder / name for name in (*get_args(Network), "equality")}
         for network in get_args(Network):
             train(WordJob(dataclasses.replace(settings, network=network, out=runs[network]), data))
-        fit_baseline(baseline, data, runs["equality"])
-        results = report(runs, data, settings.seed, folder)
-        accuracy = {name: scores["test"] or 0.0 for name, scores in results.items()}
-        print(f"\n{verdict(accuracy, len(data.test.words))}\nThe four models are in {folder}")
+        fit_baseline(baseline, data, settings.balanced, runs["equality"])
+        answers = report(runs, data, settings.seed, folder)
+        print(f"\n{verdict(answers, data)}\nThe four models are in {folder}")
 
 
 if __name__ == "__main__":

@@ -5,14 +5,14 @@ import reprlib
 import unicodedata
 from collections.abc import Iterator
 
+from classifiers.words.settings import MAX_WORD_LENGTH
 from knotgym.files.spreadsheet import column_key, read_columns
-from knotgym.words import MAX_LENGTH
 
 
 def too_long(word: str, max_length: int) -> str:
     return (
         f"the word {reprlib.repr(word)} has {len(word):,} letters, over the model's limit of {max_length} "
-        f"(training sets it with --max-length, up to {MAX_LENGTH})"
+        f"(training sets it with --max-length, up to {MAX_WORD_LENGTH})"
     )
 
 

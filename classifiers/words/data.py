@@ -2,19 +2,27 @@
 
 import hashlib
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from classifiers.presets import parse_settings
 from classifiers.words.csv_file import read_labelled
-from classifiers.words.settings import WordSettings
+from classifiers.words.settings import (
+    LONG_WORD_DEFAULTS,
+    MAX_SHORT_LENGTH,
+    MAX_WORD_LENGTH,
+    MODEL,
+    WordSettings,
+)
 from knotgym.checks import check_integer
 from knotgym.compiled.rng import spawn_seeds
 from knotgym.envs.word import make_task
 from knotgym.envs.word_stream import labelled_words
-from knotgym.words import MAX_LENGTH, Task
+from knotgym.words import Task
 
 MIN_WORDS_PER_CLASS = 10
 MAX_LETTERS = 10_000  # the character CNN takes rarer ones as unknown
@@ -41,6 +49,12 @@ class WordData:
         counts = Counter("".join(self.train.words))
         return "".join(sorted(letter for letter, _ in counts.most_common(MAX_LETTERS)))
 
+    def class_weights(self, balanced: bool) -> NDArray[np.float64]:
+        """The weight of a training word of each class. Their mean over the words is 1."""
+        sizes = np.bincount(self.train.labels, minlength=len(self.classes))
+        equal_shares = sizes.sum() / np.count_nonzero(sizes) / np.maximum(sizes, 1)
+        return equal_shares if balanced else np.ones(len(sizes))
+
     def checksum(self) -> str:
         content = [(split.words, split.labels.tolist()) for split in (self.train, self.validation, self.test)]
         return hashlib.sha256(ascii([self.classes, content]).encode()).hexdigest()[:16]
@@ -53,15 +67,27 @@ class WordData:
         return Split([word.translate(renaming) for word in self.test.words], self.test.labels)
 
 
+def settings_and_data(
+    presets: Mapping[str, WordSettings], description: str | None, args: Sequence[str] | None
+) -> tuple[WordSettings, WordData]:
+    """A command's flags and the words that they name. The default recipe depends on the words' length."""
+    settings = parse_settings(MODEL, presets, description, args)
+    data = load_data(settings)
+    if data.max_length > MAX_SHORT_LENGTH:
+        presets = {**presets, "default": replace(presets["default"], **LONG_WORD_DEFAULTS)}
+        settings = parse_settings(MODEL, presets, description, args)
+    return settings, data
+
+
 def load_data(settings: WordSettings) -> WordData:
     if settings.max_length is not None:
-        check_integer("max_length", settings.max_length, 2, MAX_LENGTH)
+        check_integer("max_length", settings.max_length, 2, MAX_WORD_LENGTH)
     if settings.csv is None:
         given = {"length": settings.max_length, "threshold": settings.threshold}
         task = make_task(settings.task or "palindrome", **{k: v for k, v in given.items() if v is not None})
         return task_data(task, settings.train_words, settings.held_out_words, settings.seed)
     columns = [settings.word_column, settings.label_column]
-    rows = read_labelled(settings.csv, columns, settings.max_length or MAX_LENGTH, settings.keep_spaces)
+    rows = read_labelled(settings.csv, columns, settings.max_length or MAX_WORD_LENGTH, settings.keep_spaces)
     return split_rows(rows, settings.seed, settings.max_length)
 
 

@@ -1,6 +1,7 @@
 """The word networks on the shared trainer."""
 
 import dataclasses
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,9 @@ from torch import Tensor, nn
 from classifiers.job import Draw, Forward, Job
 from classifiers.words.data import WordData
 from classifiers.words.model import Architecture, WordClassifier
+from classifiers.words.scores import score
 from classifiers.words.settings import MODEL, WordSettings
+from knotgym.files.text import printable
 
 _WARM_UP, _DECAY = 0.03, 1 / 3  # shares of the schedule
 
@@ -30,6 +33,7 @@ class WordJob(Job[WordSettings]):
             raise ValueError("this run was trained on other words: its file or its data flags have changed")
         super().__init__(dataclasses.replace(settings, words_checksum=checksum))
         self.data, self.architecture = data, architecture_of(settings.network, settings, data)
+        self._class_weights = torch.from_numpy(data.class_weights(settings.balanced)).float()
         self._shuffled = -1, np.arange(0)  # a pass through the training words, and its order
 
     def build_model(self) -> WordClassifier:
@@ -53,11 +57,36 @@ class WordJob(Job[WordSettings]):
         words, labels = self.data.train
         return self.model.encode([words[index] for index in chosen]), torch.from_numpy(labels[chosen])
 
+    def loss(self, model: Forward, batch: tuple[Tensor, Tensor]) -> Tensor:
+        words, labels = batch
+        return self._weighted_loss(model(words), labels)
+
+    def _weighted_loss(self, logits: Tensor, labels: Tensor) -> Tensor:
+        # Torch's own mean divides by the batch's weights, which would undo them in a batch of one class.
+        weights = self._class_weights.to(logits.device)
+        return nn.functional.cross_entropy(logits.float(), labels, weights, reduction="none").mean()
+
     def validate(self, model: Forward, device: torch.device) -> dict[str, float]:
         words, labels = self.data.validation
-        logits, truth = self.model.logits(words), torch.from_numpy(labels)
-        accuracy = (logits.argmax(1) == truth).double().mean().item()
-        return {"accuracy": accuracy, "loss": nn.functional.cross_entropy(logits, truth).item()}
+        logits = self.model.logits(words)
+        found = score(logits.argmax(1).numpy(), labels, self.data.classes)
+        figures = {
+            "accuracy": found.accuracy,
+            "balanced_accuracy": found.balanced_accuracy,
+            "loss": self._weighted_loss(logits, torch.from_numpy(labels)).item(),
+            **{f"{label}_recall": recall for label, recall in found.recall.items()},
+        }
+        return {name: value for name, value in figures.items() if value is not None}
+
+    def summary(self, metrics: Mapping[str, float]) -> str:
+        recalls = (
+            f"\n  recall of {printable(label)}: {metrics[f'{label}_recall']:.1%}"
+            for label in self.data.classes
+            if f"{label}_recall" in metrics
+        )
+        # A run of an earlier release recorded only the accuracy.
+        names = (name for name in ("balanced_accuracy", "accuracy") if name in metrics)
+        return ", ".join(f"{name.replace('_', ' ')} {metrics[name]:.1%}" for name in names) + "".join(recalls)
 
     def optimizers(self, model: nn.Module) -> list[torch.optim.Optimizer]:
         if self.settings.optimizer == "adam":

@@ -13,15 +13,14 @@ from torch import Tensor, nn
 from classifiers.words.combinatorial import MARGIN, STRIDE, CombinatorialFeatures, covering_side
 from classifiers.words.csv_file import too_long
 from classifiers.words.inputs import Layout
-from classifiers.words.settings import MODEL
+from classifiers.words.settings import MAX_WORD_LENGTH, MODEL
 from knotgym.checks import check_integer
 from knotgym.learning.weights import WEIGHTS_FILE, load_weights
-from knotgym.words import MAX_LENGTH
 from knotgym.words.patterns import PADDING
 
 MAX_SIDE = 534  # the whole tensor of 32 letters
 NETWORKS = ("combinatorial", "character", "combined", "equality")
-_WORDS_AT_ONCE = 512
+_LETTERS_AT_ONCE = 10_240
 
 
 @dataclass(frozen=True)
@@ -44,9 +43,9 @@ class Architecture:
             raise ValueError(f"network must be one of {', '.join(NETWORKS)}, not {self.network!r}")
         check_integer("hidden_units", self.hidden_units, 1, 4096)
         check_integer("letter_filters", self.letter_filters, 1, 1024)
-        check_integer("max_length", self.max_length, 2, MAX_LENGTH)
+        check_integer("max_length", self.max_length, 2, MAX_WORD_LENGTH)
         if self.longest_subword is not None:
-            check_integer("longest_subword", self.longest_subword, 1, MAX_LENGTH)
+            check_integer("longest_subword", self.longest_subword, 1, MAX_WORD_LENGTH)
         if (side := self.layout.side) > MAX_SIDE:
             raise ValueError(
                 f"words of {self.max_length} letters have up to {side:,} subwords, over the network's limit "
@@ -115,14 +114,14 @@ class WordClassifier(nn.Module):
         self._initialise()
 
     def _initialise(self) -> None:
-        """As Keras does, which the paper used."""
+        """As Keras does, which the paper used. Other layouts than the paper's have their own first layer."""
         for layer in self.modules():
             if isinstance(layer, nn.Linear | nn.Conv1d | nn.Conv2d) and layer.bias is not None:
                 nn.init.xavier_uniform_(layer.weight)
                 nn.init.zeros_(layer.bias)
         for part in self.features.values():
-            if isinstance(part, CombinatorialFeatures) and part.layout.normalised:
-                nn.init.normal_(part.first.weight, std=1 / 3)  # an output sees nine cells that each sum to 1
+            if isinstance(part, CombinatorialFeatures):
+                part.initialise_for_layout()
 
     def forward(self, words: Tensor) -> Tensor:
         """Logits [words, classes] of the result of `encode`."""
@@ -145,7 +144,7 @@ class WordClassifier(nn.Module):
         """On the CPU, for any number of words, letter for letter as given."""
         if not words:
             return torch.empty(0, len(self.classes))
-        batches = self.encode(words).split(_WORDS_AT_ONCE)
+        batches = self.encode(words).split(_LETTERS_AT_ONCE // self.architecture.max_length)
         return torch.cat([self(batch.to(self.output.weight.device)).cpu() for batch in batches])
 
     def predict(self, words: Iterable[str]) -> NDArray[np.float32]:

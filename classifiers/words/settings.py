@@ -1,7 +1,7 @@
 """The flags of the word commands. Importing this needs no torch."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from tyro.conf import Suppress
 
@@ -9,6 +9,8 @@ from classifiers.settings import Settings
 from knotgym.checks import check_integer
 
 MODEL = "words"  # in run folders and stored files
+MAX_WORD_LENGTH = 256  # a network's work grows as the square of it
+MAX_SHORT_LENGTH = 32  # longer words have other defaults
 Network = Literal["combinatorial", "character", "combined"]
 
 
@@ -31,11 +33,12 @@ class WordSettings(Settings):
     keep_spaces: bool = False
     """Count spaces at the ends of the file's words as letters."""
     max_length: int | None = None
-    """The length of a task's words. For a file, the longest word that the model will take."""
+    """The length of a task's words. For a file, the longest word that the model will take. Up to 256."""
     network: Network = "combinatorial"
     """What the network reads: the tensor, the letters, or both."""
     longest_subword: int | None = 3
-    """Keep the part of the tensor whose subwords have up to this many letters. None keeps it whole."""
+    """Keep the part of the tensor whose subwords have up to this many letters. None keeps it whole.
+    For words of over 32 letters the default is 1, and that of --learning-rate is 0.0005."""
     aligned: bool = True
     """Give the tensor a row for each occurrence of a subword, so that rows mean the same in every word."""
     normalised: bool = True
@@ -44,6 +47,8 @@ class WordSettings(Settings):
     """Pad the tensor to this size. By default, the least at which pooling drops nothing."""
     optimizer: Literal["adam", "rmsprop"] = "adam"
     """Adam, with a warm-up and a final decay; or RMSprop at a constant rate."""
+    balanced: bool = True
+    """Give each class the same weight in the loss, however rare it is."""
     words_checksum: Suppress[str | None] = None  # so that a run cannot be resumed on other words
 
     def __post_init__(self) -> None:
@@ -67,5 +72,8 @@ PRESETS = {
         normalised=False,
         padded_side=211,
         optimizer="rmsprop",
+        balanced=False,
     ),
 }
+# Single letters still determine the pattern, with a ninth of the cells.
+LONG_WORD_DEFAULTS: dict[str, Any] = {"longest_subword": 1, "learning_rate": 5e-4}

@@ -13,7 +13,7 @@ from knotgym.compiled.rng import next_below
 from knotgym.words.edits import legal_edits
 from knotgym.words.patterns import Letters, patterns_of
 
-MAX_TASK_LENGTH = 128
+MAX_TASK_LENGTH = 256
 MAX_ALPHABET = 256
 Seeds = NDArray[np.uint64]
 

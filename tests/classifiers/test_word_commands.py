@@ -14,9 +14,8 @@ from safetensors.torch import load_file
 from classifiers import train_cnn, words
 from classifiers.job import Draw
 from classifiers.words import classify, compare
-from classifiers.words.data import load_data, split_rows, task_data
+from classifiers.words.data import load_data, settings_and_data, split_rows, task_data
 from classifiers.words.job import WordJob
-from classifiers.words.report import GUESS, verdict
 from classifiers.words.settings import PRESETS
 from knotgym.words import Palindrome, Password, pattern
 
@@ -66,9 +65,28 @@ def test_the_comparison_tells_patterns_from_letters(tmp_path, capsys):
     assert words.load(tmp_path / "run" / "equality").classify(["qqrs"]) == ["doubled"]
 
 
-def test_the_verdict():
-    assert "50% of" in verdict({GUESS: 0.5, "combinatorial": 0.7, "equality": 0.6, "character": 0.9}, 1000)
-    assert "No model" in verdict({GUESS: 0.5, "combinatorial": 0.52, "equality": 0.5, "character": 0.5}, 1000)
+def test_words_of_256_letters_train_resume_and_classify(tmp_path):
+    longest, run = "ACGT" * 64, tmp_path / "run"
+    (tmp_path / "words.csv").write_text(f"{CLEAN}{longest},en\n")
+    train_cnn.main(["--csv", str(tmp_path / "words.csv"), "--steps", "1", "--out", str(run)])
+    train_cnn.main(["--resume", str(run), "--steps", "2"])
+    chances = words.load(run).predict([longest, longest[::-1], "TT" + longest[2:]])
+    assert np.allclose(chances[0], chances[1]) and not np.array_equal(chances[0], chances[2])
+
+
+@pytest.mark.parametrize(
+    ("flags", "expected"),
+    [
+        ("--max-length 32", (3, 2e-3)),
+        ("--max-length 33", (1, 5e-4)),
+        ("--max-length 256 --preset default --learning-rate 0.002", (1, 2e-3)),
+        ("--max-length 60 --longest-subword 3", (3, 5e-4)),
+        ("--max-length 33 --preset paper", (None, 1e-4)),
+    ],
+)
+def test_long_words_change_only_the_defaults_that_were_not_typed(flags, expected):
+    settings, _ = settings_and_data(PRESETS, "", [*TINY[2:], *flags.split()])
+    assert (settings.longest_subword, settings.learning_rate) == expected
 
 
 def test_the_papers_recipe_resumes_to_the_same_weights(tmp_path):
@@ -145,7 +163,7 @@ def test_words_are_never_read_as_anything_but_text(tmp_path):
     [
         (CLEAN + "years,\n", "line 26: the column label is empty"),
         (CLEAN + "a,b,en\n", "line 26: the row has 3 cells"),
-        (CLEAN + "a" * 65 + ",en\n", "line 26: the word 'aaa.* has 65 letters"),
+        (CLEAN + "a" * 257 + ",en\n", "line 26: the word 'aaa.* has 257 letters.* limit of 256"),
         (CLEAN + "years,EN\n", "line 26: the label 'EN' is spelled almost like 'en'"),
         (CLEAN + "one,1\nuno,1.0\n", "line 27: the label '1.0' is spelled almost like '1'"),
         (CLEAN + "jahr,de\n", "'de' needs at least 10"),
@@ -164,6 +182,8 @@ def test_a_faulty_file(tmp_path, content, message):
     [
         (["--csv", "missing.csv"], "missing.csv"),
         (["--csv", "a.csv", "--task", "password"], "from --csv or from a task"),
+        (["--max-length", "257"], "from 2 to 256"),
+        ([*TINY, "--max-length", "256", "--longest-subword", "3"], "lower --longest-subword"),
         (["--threshold", "0.5"], "not threshold"),
         (["--max-length", "2", "--train-words", "10"], "distinct words"),
         ([*TINY, "--padded-side", "10"], "padded_side must be"),

@@ -48,7 +48,9 @@ def new_model(network, max_length=7, padded_side=None, **layout):
 
 
 @pytest.mark.parametrize("first_layer", [first_layer_on_cpu, first_layer_in_torch])
-@pytest.mark.parametrize("layout", [Layout(7, 7, False, False), Layout(7, 3, True, True)])
+@pytest.mark.parametrize(
+    "layout", [Layout(7, 7, False, False), Layout(7, 3, True, True), Layout(7, 1, True, True)]
+)
 @pytest.mark.parametrize("side", [16, 30])
 def test_the_sparse_first_layer_equals_the_dense_one(first_layer, layout, side):
     torch.manual_seed(0)
@@ -107,6 +109,16 @@ def test_which_models_ignore_the_names_of_letters(network, invariant):
     plain, renamed, unknown, other = model.predict(["abcab", "bcabc", "x😀ax😀", "abcba"])
     assert np.allclose(plain, renamed, atol=1e-6) == np.allclose(plain, unknown, atol=1e-6) == invariant
     assert not np.allclose(plain, other, atol=1e-6)
+
+
+def test_a_first_layer_over_single_letters_starts_silent_until_two_matches_meet():
+    layer = new_model("combinatorial", longest_subword=1).features["tensor"].first
+    image = torch.zeros(layer.in_channels, 9, 9)
+    image[0] = 1
+    image[0, 4, 4], image[3, 4, 4] = 0, 1
+    assert layer(image).max() <= 1e-6
+    image[0, 5, 3], image[5, 5, 3] = 0, 1
+    assert layer(image).max() > 0.1
 
 
 def test_gradients_do_not_depend_on_the_threads(monkeypatch):
