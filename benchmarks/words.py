@@ -1,5 +1,6 @@
 """Play WordCombinatorics-v0's baselines; time it, the tensor and the CNN's first layer, on one thread.
 
+Also score the shortcuts on long hard palindromes.
 The peers are the definition in plain Python, Gymnasium's SyncVectorEnv and torch's dense convolution.
 """
 
@@ -13,11 +14,13 @@ import numpy as np
 import torch
 from timing import best_seconds, print_table
 
+from classifiers.words.data import task_data
 from classifiers.words.first_layer import first_layer_in_torch, first_layer_on_cpu
 from classifiers.words.inputs import Layout
+from classifiers.words.scores import score
 from knotgym.envs.word import TASKS
 from knotgym.envs.word_stream import labelled_words
-from knotgym.words import combinatorics
+from knotgym.words import HardPalindrome, combinatorics
 
 GENERATOR = np.random.default_rng(1)
 
@@ -96,7 +99,22 @@ def baseline_rows(episodes: int = 1000) -> Iterator[list[str]]:
         yield [*row, f"{edits.mean():.2f}"]
 
 
+def shortcut_rows() -> Iterator[list[str]]:
+    """Rules that learn nothing, on the test words of `compare --task palindrome-hard --max-length 100`."""
+    data = task_data(HardPalindrome(100), 2, 1000, seed=0)
+    rules = {
+        "the first and last letters are equal": lambda word: word[0] == word[-1],
+        "each letter occurs an even number of times": lambda word: not any(word.count(c) % 2 for c in word),
+        "the word equals its reverse": lambda word: word == word[::-1],
+    }
+    for name, rule in rules.items():
+        found = score(np.array(list(map(rule, data.test.words)), np.int64), data.test.labels, data.classes)
+        yield [name, *(f"{figure:.1%}" for figure in (found.balanced_accuracy, *found.recall.values()))]
+
+
 if __name__ == "__main__":
+    print_table(["rule", "balanced accuracy", "recall of others", "of palindromes"], shortcut_rows())
+    print()
     print_table(["task", "random legal edits solve", "the script solves", "its mean edits"], baseline_rows())
     print()
     torch.set_num_threads(1)
