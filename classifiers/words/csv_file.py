@@ -1,10 +1,10 @@
 """Users' words and labels, from a CSV file."""
 
-import re
 import reprlib
 import unicodedata
 from collections.abc import Iterator
 
+from classifiers.labels import Spellings
 from classifiers.words.settings import MAX_WORD_LENGTH
 from knotgym.files.spreadsheet import column_key, read_columns
 
@@ -30,16 +30,9 @@ def read_words(path: str, columns: list[str], keep_spaces: bool) -> Iterator[tup
 
 def read_labelled(path: str, columns: list[str], max_length: int, keep_spaces: bool) -> list[tuple[str, str]]:
     """(word, label) for each row."""
-    rows, spellings = [], dict[str, tuple[str, int]]()
+    rows, spellings = [], Spellings(path)
     for line, (word, label) in read_words(path, columns, keep_spaces):
         if len(word) > max_length:
             raise ValueError(f"{path}, line {line}: {too_long(word, max_length)}")
-        loose = re.sub(r"[.,]0*$", "", unicodedata.normalize("NFKC", label).casefold())  # "1.0" is like "1"
-        spelling, first_line = spellings.setdefault(loose, (label, line))
-        if spelling != label:
-            raise ValueError(
-                f"{path}, line {line}: the label {label!r} is spelled almost like {spelling!r} on line "
-                f"{first_line}: spell them alike if they are one class, and rename one if they are two"
-            )
-        rows.append((word, spelling))
+        rows.append((word, spellings.check(label, line)))
     return rows

@@ -109,6 +109,7 @@ def verdict(answers: Mapping[str, Labels], data: WordData) -> str:
     share = max(gains.get(name, 0) for name in _READ_ONLY_PATTERNS) / gains[best]
     patterns = f"give {share:.0%} of that gain" if share else "are not clearly better than guessing"
     return (
-        f"The best balanced accuracy is the {best} model's {guess + gains[best]:.1%}, against {guess:.1%} "
-        f"for guessing.\nOn these test words, patterns alone {patterns}. {rarest}"
+        f"Of the models that clearly beat guessing, {best} has the best balanced accuracy: "
+        f"{guess + gains[best]:.1%} against {guess:.1%}.\n"
+        f"On these test words, patterns alone {patterns}. {rarest}"
     )

@@ -43,7 +43,8 @@ def verdict_on(sizes, copies=1, **right):
 
 def test_the_verdict_sees_a_model_that_halves_the_errors_on_a_rare_class():
     found = verdict_on((800, 25), character=(800, 12))
-    assert "character model's 74.0%, against 50.0%" in found and "patterns alone are not clearly" in found
+    assert "character has the best balanced accuracy: 74.0% against 50.0%" in found
+    assert "patterns alone are not clearly" in found
     assert "rarest class has 25" in found
     assert "give 50% of" in verdict_on((800, 25), character=(800, 12), equality=(800, 6))
 
