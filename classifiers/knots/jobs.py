@@ -17,8 +17,8 @@ from classifiers.knots.settings import BiLSTMSettings, StreamSettings
 from classifiers.knots.shortcut import shortcut_score, shortcut_text
 from classifiers.knots.stream import Stream, sample_on
 from classifiers.knots.task import Task, file_task, naming_task
-from classifiers.muon import Muon
 from knotgym.knots.sample import Scrambler
+from knotgym.learning.muon import Muon
 
 AnySettings = TypeVar("AnySettings", bound=StreamSettings)
 
