@@ -59,7 +59,7 @@ class _Lessons:
         self.can_remove = masks[:, self.removals].any(1)
 
     def batches(self, size: int) -> tuple[Tensor, ...]:
-        ranks = np.argsort(self.rng.random(len(self.can_remove)) + _STUDIED * self.can_remove)
+        ranks = np.argsort(self.rng.random(self.envs.num_envs) + _STUDIED * self.can_remove)
         return torch.from_numpy(self.rng.permutation(ranks[: math.ceil(_STUDIED * len(ranks))])).split(size)
 
     def play(self, logits: Tensor) -> None:

@@ -58,7 +58,8 @@ class TokenPolicy(MaskableActorCriticPolicy):
     """
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs | {"features_extractor_class": _Extractor})
+        kwargs["features_extractor_class"] = _Extractor
+        super().__init__(*args, **kwargs)
 
     @property
     def network(self) -> TokenNetwork:
