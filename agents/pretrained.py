@@ -1,28 +1,47 @@
-"""Load the shipped agent, or one that `python -m agents.train` made."""
+"""Load a shipped agent, or one that a training command made."""
 
+# ruff: noqa: E402
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from knotgym.extras import require_learn_extra
 
 require_learn_extra()
 
-import torch  # noqa: E402
+import torch
+from torch import nn
 
-from agents.network import MODEL, MoveScorer, NetworkAgent  # noqa: E402
-from knotgym.learning.weights import load_weights  # noqa: E402
+from agents import masked_ppo
+from agents.network import MODEL, MoveScorer, NetworkAgent
+from agents.tokens import network as token_network
+from agents.tokens.policy import TokenAgent
+from knotgym.learning.weights import Config, load_weights
 
-SHIPPED = {"unknotter": Path(__file__).parent / "data" / "unknotter.safetensors"}
+SHIPPED = {path.stem: path for path in sorted((Path(__file__).parent / "data").glob("*.safetensors"))}
+
+# How each model that weights can name is rebuilt, and the agent that plays each kind of network.
+_BUILDERS: dict[str, Callable[[Config], nn.Module]] = {
+    MODEL: lambda config: MoveScorer(config["width"]),
+    token_network.MODEL: token_network.build,
+    masked_ppo.MODEL: masked_ppo.build,
+}
+_AGENTS: dict[type[nn.Module], Callable[[Any, int | None], Any]] = {
+    MoveScorer: NetworkAgent,
+    token_network.TokenNetwork: TokenAgent,
+    masked_ppo.ActorCritic: masked_ppo.MlpAgent,
+}
 
 
-def load(name: str | Path = "unknotter", seed: int | None = None) -> NetworkAgent:
+def load(name: str | Path = "unknotter", seed: int | None = None) -> Any:
     """An agent by its name, run folder or weights file. `seed` fixes the moves that it samples."""
     path = SHIPPED.get(name, name) if isinstance(name, str) else name
     if not Path(path).exists():
         raise FileNotFoundError(
             f"{name} is no run folder, weights file or shipped agent ({', '.join(SHIPPED)})"
         )
-    network, _ = load_weights(path, {MODEL: lambda config: MoveScorer(config["width"])})
-    return NetworkAgent(network, seed)
+    network, _ = load_weights(path, _BUILDERS)
+    return _AGENTS[type(network)](network, seed)
 
 
 def untrained(seed: int | None = None) -> NetworkAgent:

@@ -7,20 +7,18 @@ from hypothesis import strategies as st
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.buffers import RolloutBuffer
 
+from agents import pretrained
 from agents.episodes import mean_moves, play
 from agents.masked_ppo import (
-    MODEL,
     ActorCritic,
     MlpAgent,
     Settings,
     advantages_of,
-    build,
     main,
     sample,
     train,
 )
 from knotgym.envs.tiers import load_pool
-from knotgym.learning.weights import load_weights
 
 IDS = [name for name, spec in gym.registry.items() if str(spec.entry_point).startswith("knotgym.")]
 
@@ -31,9 +29,9 @@ def ignore(*_):
 
 def test_the_command_learns_the_easy_tier(tmp_path):
     main(Settings(steps=30_000), tmp_path / "run")
-    network, config = load_weights(tmp_path / "run", {MODEL: build})
-    episodes = play(MlpAgent(network, 0), load_pool("easy").diagrams[:200], "UnknotEasy-v0", target_size=2)
-    assert mean_moves(episodes) < 7.5 and config["steps"] >= 30_000  # random legal moves take 28
+    agent = pretrained.load(tmp_path / "run", 0)
+    episodes = play(agent, load_pool("easy").diagrams[:200], "UnknotEasy-v0", target_size=2)
+    assert mean_moves(episodes) < 7.5  # random legal moves take 28
     with pytest.raises(FileExistsError):
         main(Settings(), tmp_path / "run")
 

@@ -11,17 +11,18 @@ from hypothesis import strategies as st
 from sb3_contrib import MaskablePPO
 
 import knotgym
+from agents import pretrained
 from agents.episodes import mean_moves, play
 from agents.scripted import GreedyAgent
 from agents.tokens import network as network_module
 from agents.tokens import train
-from agents.tokens.network import MODEL, TokenNetwork, build
+from agents.tokens.network import MODEL, TokenNetwork
 from agents.tokens.policy import TokenAgent, TokenPolicy
 from agents.vec_env import NativeVecEnv
 from knotgym.envs.tiers import load_pool
 from knotgym.envs.wrappers import TokenObservation
 from knotgym.grid.tokens import tokens
-from knotgym.learning.weights import load_checkpoint, load_weights
+from knotgym.learning.weights import load_checkpoint
 
 FIXTURE = Path(__file__).parent.parent / "fixtures" / "token-agent-v2"
 TINY = "--tiers easy --envs 5 --width 4 --layers 2 --batch-size 4 --steps 8".split()  # noqa: SIM905
@@ -128,7 +129,7 @@ def test_the_critic_does_not_train_the_policy():
 
 def test_a_short_run_beats_the_greedy_rule():
     train.main("--tiers medium --steps 6000 --envs 120 --batch-size 32 --width 32 --layers 2".split())  # noqa: SIM905
-    agent = TokenAgent(load_weights("runs/token-agent-1", {MODEL: build})[0], 0)
+    agent = pretrained.load("runs/token-agent-1", 0)
     diagrams = load_pool("medium").diagrams[:20]
     trained, greedy = (play(each, diagrams, "UnknotMedium-v0", 400) for each in (agent, GreedyAgent(0)))
     assert mean_moves(trained) < 0.7 * mean_moves(greedy)
@@ -143,7 +144,7 @@ def test_the_seed_fixes_the_run():
 
 
 def test_a_stored_run_still_scores_the_same_and_resumes():
-    logits, _ = assess(load_weights(FIXTURE, {MODEL: build})[0], [load_pool("easy").diagrams[0]], 10)
+    logits, _ = assess(pretrained.load(FIXTURE).network, [load_pool("easy").diagrams[0]], 10)
     expected = json.loads((FIXTURE / "logits.json").read_text())
     np.testing.assert_allclose(logits[0, :, :8].detach(), expected, atol=1e-4)
     shutil.copytree(FIXTURE, "run")
