@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from operator import itemgetter
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from knotgym.grid.features import Features, describe_moves
 from knotgym.grid.kinds import action_count
+from knotgym.grid.move import Move
 from knotgym.grid.validity import checked_sizes
 
 Actions = NDArray[np.int64]
@@ -113,13 +115,21 @@ class ScoringAgent(Agent):
         return actions
 
 
-class FunctionAgent(Agent):
+class FunctionAgent:
     """Wraps a user's `function(observation, action_mask) -> action`, which sees one env at a time."""
 
-    def __init__(self, function: Callable[[NDArray[Any], NDArray[np.int8]], Any]) -> None:
-        super().__init__()
+    def __init__(self, function: Callable[[Any, NDArray[np.int8]], Any]) -> None:
         self.function = function
+        self.env_settings = getattr(function, "env_settings", {})
+        self.wrappers = getattr(function, "wrappers", ())
 
-    def act(self, observations: NDArray[Any], masks: Masks, deterministic: bool) -> Actions:
-        chosen = map(self.function, observations, masks.astype(np.int8))
-        return np.array([getattr(move, "action", move) for move in chosen])  # a Move, or its number
+    def predict(
+        self, observation: Any, *_: object, action_masks: ArrayLike, **__: object
+    ) -> tuple[Any, None]:
+        """For one observation or a batch, of any env or wrapper. The function may return a `Move`."""
+        masks = np.asarray(action_masks, np.int8)
+        if masks.ndim == 1:
+            move = self.function(observation, masks)
+            return move.action + len(masks) * (move.action < 0) if isinstance(move, Move) else move, None
+        rows = ((map_arrays(itemgetter(row), observation), mask) for row, mask in enumerate(masks))
+        return np.array([self.predict(each, action_masks=mask)[0] for each, mask in rows]), None

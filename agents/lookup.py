@@ -2,19 +2,15 @@
 
 import pkgutil
 from collections.abc import Callable
-from operator import itemgetter
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from agents.beam import BeamPlayer
 from agents.episodes import is_player
 from agents.instances import FREE, SURGERY_ENVS
-from agents.interface import map_arrays
+from agents.interface import FunctionAgent
 from agents.scripted import GreedyAgent, RandomAgent, RuleAgent, SimplifierAgent
 from agents.surgery import GreedyPlayer, RandomPlayer, by_bound, by_invariants, by_size
-from knotgym.grid.move import Move
 
 SCRIPTED: dict[str, Callable[[int | None], Any]] = {
     "random": RandomAgent,
@@ -76,7 +72,7 @@ def find_agent(name: str, seed: int | None = None, env_id: str = FREE) -> Any:
         raise ValueError(
             f"{name} is a {type(found).__name__}: it cannot be called, and has no predict method"
         )
-    return _EachObservation(found)
+    return FunctionAgent(found)
 
 
 def find_wrapper(name: str) -> Any:
@@ -93,24 +89,3 @@ def _resolve(name: str, what: str) -> Any:
         return pkgutil.resolve_name(name)
     except (ImportError, AttributeError, ValueError) as error:
         raise ValueError(f"cannot load the {what} {name}: {error}") from None
-
-
-class _EachObservation:
-    """A user's `function(observation, action_mask) -> action`, for the observations of any env or wrapper."""
-
-    def __init__(self, function: Callable[[Any, Any], Any]) -> None:
-        self._function = function
-        self.env_settings, self.wrappers = (
-            getattr(function, "env_settings", {}),
-            getattr(function, "wrappers", ()),
-        )
-
-    def predict(self, observation: Any, *, action_masks: Any) -> tuple[Any, None]:
-        masks = np.asarray(action_masks, np.int8)
-        if masks.ndim == 1:
-            move = self._function(observation, masks)
-            return move.action % len(masks) if isinstance(move, Move) else move, None
-        rows = (map_arrays(itemgetter(row), observation) for row in range(len(masks)))
-        return np.array(
-            [self.predict(row, action_masks=mask)[0] for row, mask in zip(rows, masks, strict=True)]
-        ), None
