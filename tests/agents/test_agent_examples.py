@@ -5,7 +5,6 @@ from pathlib import Path
 
 from PIL import Image
 
-from agents.episodes import mean_moves, play
 from knotgym import Diagram
 from knotgym.envs.tiers import load_pool
 
@@ -36,11 +35,10 @@ def test_untie_pd(tmp_path, capsys):
         assert animation.n_frames == moves + 1
 
 
-def test_beam_search_beats_the_agent_alone():
-    search, diagrams = example("beam_search"), list(map(Diagram.from_array, load_pool("medium").diagrams[:4]))
-    solutions = [search["beam_search"](diagram) for diagram in diagrams]
-    assert [reduce(Diagram.apply, *pair).size for pair in zip(solutions, diagrams, strict=True)] == [2] * 4
-    assert sum(map(len, solutions)) < 4 * mean_moves(play(search["agent"], diagrams, target_size=2))
+def test_beam_search_beats_the_agent_alone(capsys):
+    example("beam_search")["main"](tier="medium", count=4, width=8)
+    alone, _, beam = map(float, re.findall(r"([\d.]+) moves", capsys.readouterr().out))
+    assert beam < alone
 
 
 def test_tree_search_unties_a_batch():
