@@ -1,5 +1,6 @@
 import hashlib
 import itertools
+from pathlib import Path
 
 import gymnasium as gym
 import numpy as np
@@ -170,3 +171,17 @@ def test_mined_unknots_are_locked(tmp_path):
         assert all(map(is_locked, diagrams_of(pool)[:200]))
     assert all(map(is_locked, diagrams_of(load_pool("expert"))))
     assert not any(map(is_locked, diagrams_of(load_pool("easy"))))
+
+
+@pytest.mark.parametrize("tier", TIERS)
+def test_bounds_lie_between_the_lines_to_remove_and_the_best_known(tier):
+    pool = load_pool(tier)
+    assert (pool.lower <= pool.best_known).all()
+    assert (pool.lower == pool.best_known if tier == "easy" else pool.lower > pool.sizes).all()
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_pool_of_each_version_opens(version):
+    pool = load_pool("easy", "evaluation", Path(__file__).parents[1] / "fixtures" / f"pool-v{version}")
+    assert np.array_equal(pool.diagrams, load_pool("easy").diagrams)
+    assert (pool.best_known.sum(), pool.lower.sum()) == ((7011, 6989) if version == 1 else (7008, 7008))
