@@ -2,15 +2,19 @@
 
 import itertools
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from torch import Tensor
 
+from classifiers.knots import shrinking
 from classifiers.knots.classes import add_classes, classes_of
 from classifiers.knots.models import BUILDERS, call_in_chunks
+from classifiers.knots.prototype_network import DOUBT, PrototypeNetwork
 from classifiers.knots.settings import LARGEST_SIZE
 from classifiers.knots.views import advance
 from knotgym.checks import check_integer
@@ -20,14 +24,17 @@ from knotgym.learning.weights import load_weights
 
 Diagrams = Iterable[Diagram] | NDArray[np.integer]
 Probabilities = NDArray[np.float32]
+Padded = NDArray[np.int32]
 
 TTA_VIEWS, TTA_STRIDE = 16, 100
+_PATIENT_KICKS = 1000
 
 
 class KnotClassifier:
-    """Guesses which of `names`, the classes that it was trained on, a diagram shows, up to mirror image.
+    """Guesses which of `names`, the classes that it was trained on, a diagram shows.
 
-    Any other knot is given one of them too. `knotgym.identify` is the proof.
+    If it `rejects`, it can answer "none of these". Otherwise it assumes that the diagram shows one of them.
+    `knotgym.identify` is the proof.
     """
 
     def __init__(self, path: Path, device: str = "cpu") -> None:
@@ -36,31 +43,45 @@ class KnotClassifier:
             raise ValueError(f"device must be cpu, or cuda where torch finds one, not {device!r}")
         model, self.config = load_weights(path, BUILDERS, add_classes)
         self.model, self.names = model.to(self.device), classes_of(self.config)
+        self.rejects = isinstance(model, PrototypeNetwork)
 
     def predict(
         self,
         diagrams: Diagrams,
         tta: bool | int = False,
         *,
+        shrink: bool = True,
         stride: int = TTA_STRIDE,
         symmetry: bool | None = None,
         seed: int = 0,
     ) -> Probabilities:
-        """Probabilities [len(diagrams), len(names)], in the order of `names`.
+        """Probabilities [len(diagrams), len(names)]. What a row lacks of 1 is the chance of "none of these".
 
         Args:
             diagrams: Diagrams of any sizes up to 1,000, or a padded array such as `knotgym.sample`'s.
             tta: Average over this many views of each diagram, the first being itself. True means 16.
+            shrink: Shrink each view by Dynnikov's moves first. Only a model that `rejects` does.
             stride: Random exchanges from one view to the next.
             symmetry: Also mirror, rotate and translate each view. By default, if the model was trained so.
             seed: Fixes the views. A diagram's views do not depend on the other diagrams.
         """
         count = (TTA_VIEWS if tta else 1) if isinstance(tta, bool) else check_integer("tta", tta, 1, 10**6)
-        views = self.predict_views(diagrams, stride=stride, symmetry=symmetry, seed=seed)
+        views = self.predict_views(diagrams, shrink=shrink, stride=stride, symmetry=symmetry, seed=seed)
         return sum(itertools.islice(views, count - 1), start=next(views)) / np.float32(count)
 
+    def classify(self, diagrams: Diagrams, tta: bool | int = False, **options: Any) -> list[str | None]:
+        """For each diagram, the class that `predict` gives more than a half, or None."""
+        probabilities = self.predict(diagrams, tta, **options)
+        return [self.names[row.argmax()] if row.max() > 0.5 else None for row in probabilities]
+
     def predict_views(
-        self, diagrams: Diagrams, *, stride: int = TTA_STRIDE, symmetry: bool | None = None, seed: int = 0
+        self,
+        diagrams: Diagrams,
+        *,
+        shrink: bool = True,
+        stride: int = TTA_STRIDE,
+        symmetry: bool | None = None,
+        seed: int = 0,
     ) -> Iterator[Probabilities]:
         """The single predictions that `predict` averages, one view after another, without end."""
         if isinstance(diagrams, Diagram):
@@ -72,22 +93,36 @@ class KnotClassifier:
             raise ValueError(
                 f"diagram {sizes.argmax()} has size {sizes.max():,}, over the limit of {LARGEST_SIZE:,}"
             )
-        members = [np.flatnonzero(sizes == size) for size in np.unique(sizes)]
-        groups = [np.ascontiguousarray(padded[indices, :, : sizes[indices[0]]]) for indices in members]
-        yield self._predict_groups(members, groups)
-        digests = (np.array([zlib.crc32(rows) for rows in group], np.uint64) for group in groups)
-        streams = [draw_seeds(digest + first_stream) for digest in digests]
+        views = padded.copy()
+        digests = [zlib.crc32(rows[:, :size].tobytes()) for rows, size in zip(views, sizes, strict=True)]
+        streams = draw_seeds(np.array(digests, np.uint64) + first_stream)
         while True:
-            for group, group_streams in zip(groups, streams, strict=True):
-                advance(group, stride, bool(self.config["external"]), symmetry, group_streams)
-            yield self._predict_groups(members, groups)
+            if self.rejects and shrink:
+                yield self._predict_shrunk(views, streams)
+            else:
+                yield self._run(self._unshrunk, views, sizes)
+            advance(views, sizes, stride, bool(self.config["external"]), symmetry, streams)
+
+    def _unshrunk(self, diagrams: Tensor) -> Tensor:
+        return self.model(diagrams, False).exp() if self.rejects else self.model(diagrams).softmax(-1)
+
+    def _shrunk(self, diagrams: Tensor) -> Tensor:
+        return self.model(diagrams).exp()
+
+    def _predict_shrunk(self, views: Padded, streams: NDArray[np.uint64]) -> Probabilities:
+        smaller, sizes = shrinking.shrink(views, streams)
+        probabilities = self._run(self._shrunk, smaller, sizes)
+        # Where only the counts refuse a class, the diagram may be a hard one of it: search for longer.
+        best = probabilities.max(1)
+        if (doubted := (best > DOUBT / 2) & (best <= 0.5)).any():
+            smallest = shrinking.shrink(smaller[doubted], streams[doubted], _PATIENT_KICKS)
+            probabilities[doubted] = self._run(self._shrunk, *smallest)
+        return probabilities
 
     @torch.inference_mode()
-    def _predict_groups(
-        self, members: list[NDArray[np.intp]], groups: list[NDArray[np.int32]]
-    ) -> Probabilities:
-        probabilities = np.empty((sum(map(len, members)), len(self.names)), np.float32)
-        for indices, group in zip(members, groups, strict=True):
-            logits = call_in_chunks(self.model, torch.from_numpy(group).to(self.device).long())
-            probabilities[indices] = logits.softmax(-1).cpu().numpy()
+    def _run(self, network: Callable[[Tensor], Tensor], padded: Padded, sizes: Padded) -> Probabilities:
+        probabilities = np.empty((len(sizes), len(self.names)), np.float32)
+        for size in np.unique(sizes):
+            group = torch.from_numpy(padded[sizes == size, :, :size]).to(self.device).long()
+            probabilities[sizes == size] = call_in_chunks(network, group).cpu().numpy()
         return probabilities

@@ -14,6 +14,7 @@ from tqdm import tqdm
 from classifiers.knots import figures
 from classifiers.knots.classifier import KnotClassifier
 from classifiers.knots.models import call_in_chunks
+from classifiers.knots.prototype_network import PrototypeNetwork
 from classifiers.knots.splits import TEST_SEED, TEST_SIZE, Split, load_split
 from classifiers.knots.trees import TreeHeads, soften
 from classifiers.record import Metrics, learning_curves
@@ -113,8 +114,10 @@ def trees(classifier: KnotClassifier, count: int | None) -> Result:
     by_angle = soften(torch.from_numpy(np.abs(values)).log())[labels].numpy()
     torch.manual_seed(classifier.config["seed"])
     numbers, points = {}, {}
-    for name, heads in (("untrained", TreeHeads(len(trained.phases))), ("trained", trained)):
+    for name, heads in (("untrained", type(trained)(len(trained.crossings))), ("trained", trained)):
         outputs = call_in_chunks(heads.to(classifier.device), diagrams.to(classifier.device)).cpu().numpy()
+        if isinstance(classifier.model, PrototypeNetwork):
+            outputs = outputs[:, classifier.model.by_trees.steady_heads().cpu().numpy()]
         correlations = np.corrcoef(outputs.T, by_angle.T)[: outputs.shape[1], outputs.shape[1] :]
         best = correlations.argmax(1)
         numbers[name] = {"angle": angles[best].tolist(), "correlation": correlations.max(1).tolist()}

@@ -7,8 +7,9 @@ from torch import Tensor, nn
 
 from classifiers.knots import bilstm
 from classifiers.knots.classes import classes_of
+from classifiers.knots.prototype_network import PrototypeNetwork
 from classifiers.knots.settings import dimension
-from classifiers.knots.transformer import Transformer
+from classifiers.knots.softmax_network import SoftmaxNetwork
 from knotgym.learning.weights import Config
 
 
@@ -16,14 +17,17 @@ def _outputs(config: Config) -> int:
     return 1 if "number" in config else len(classes_of(config))
 
 
+def _build_our_own(config: Config) -> nn.Module:
+    """What `train_transformer` trains. Files call it "transformer", whether it has attention or not."""
+    trees, classes = dimension(config, "trees"), _outputs(config)
+    if config.get("rejects"):
+        return PrototypeNetwork(trees, classes)
+    return SoftmaxNetwork(trees, dimension(config, "layers"), dimension(config, "width"), classes)
+
+
 BUILDERS: dict[str, Callable[[Config], nn.Module]] = {
     "bilstm": lambda config: bilstm.build(config, _outputs(config)),
-    "transformer": lambda config: Transformer(
-        trees=dimension(config, "trees"),
-        layers=dimension(config, "layers"),
-        width=dimension(config, "width"),
-        classes=_outputs(config),
-    ),
+    "transformer": _build_our_own,
 }
 
 _CELLS_PER_PASS = {"cpu": 2**16, "cuda": 2**21}

@@ -1,5 +1,7 @@
 """The job of `train_transformer`."""
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 
@@ -13,7 +15,10 @@ class TransformerJob(StreamJob[TransformerSettings]):
     gpu_precision = "32-true"  # the readout tells knots apart by small differences between determinants
     max_gradient_norm = 1.0
 
-    def loss(self, model: Forward, batch: tuple[Tensor, Tensor]) -> Tensor:
+    def config(self) -> dict[str, Any]:
+        return super().config() | {"rejects": False}
+
+    def loss(self, model: Forward, batch: tuple[Tensor, ...]) -> Tensor:
         return super().loss(model, batch) if self.settings.number_column else model(*batch)
 
     def optimizers(self, model: nn.Module) -> list[torch.optim.Optimizer]:

@@ -7,6 +7,8 @@ Some tables of weights make that sum the Alexander polynomial at a point. The ta
 and the sum is then no invariant: training has to find them, from class labels alone.
 """
 
+from abc import ABC, abstractmethod
+
 import torch
 from torch import Tensor, nn
 
@@ -14,7 +16,9 @@ from classifiers.knots.geometry import crossing_signs
 
 EMPTY, POSITIVE, NEGATIVE, START = range(4)  # the kinds of cell; a row starts at its O
 MAX_LEVEL = 10
+_ALL = slice(None)
 _STARTING_NOISE = 0.15
+_ANGLES = 0.4, 1.8  # learned angles crowd together near 0.5, where many knots look alike
 
 
 def soften(logarithms: Tensor) -> Tensor:
@@ -22,7 +26,35 @@ def soften(logarithms: Tensor) -> Tensor:
     return nn.functional.softplus(logarithms + 1, beta=2) - 1
 
 
-class TreeHeads(nn.Module):
+class TreeHeads(nn.Module, ABC):
+    crossings: Tensor  # learned, [head, ...]
+
+    @abstractmethod
+    def weights(self, levels: Tensor) -> Tensor:
+        """Complex [head, kind of cell but EMPTY, len(levels)]."""
+
+    def forward(self, diagrams: Tensor, heads: Tensor | slice = _ALL) -> Tensor:
+        """[batch, head]: the logarithm of each sum's absolute value, softened near zero."""
+        (x, o), size = diagrams[..., None].unbind(1), diagrams.shape[-1]
+        columns = torch.arange(size, device=x.device)
+        signs = crossing_signs(diagrams)
+        kinds = POSITIVE * (signs > 0) + NEGATIVE * (signs < 0) + START * (columns == o)
+        # A cell's level adds the signs of the crossings that follow it in its row.
+        running = signs.cumsum(-1)
+        levels = torch.where(o < x, running[..., -1:] - running, running - signs)
+        weights = self.weights(torch.arange(-size, size, device=x.device))[heads]
+        table = nn.functional.pad(weights, (0, 0, 1, 0))  # an empty cell weighs nothing
+        entries = (kinds * 2 * size + levels + size)[:, 1:]  # the top row is the root
+        edges = table.flatten(1).index_select(1, entries.flatten()).unflatten(1, entries.shape)
+        # A column stands for the row that holds its X, so the X's are the Laplacian's diagonal.
+        laplacian = edges.scatter(-1, x[:, 1:].expand(len(edges), -1, -1, -1), -edges.sum(-1, keepdim=True))
+        # Each row adds up to zero, so it does not matter which column is left out.
+        return soften(torch.linalg.slogdet(laplacian[..., 1:]).logabsdet.T)
+
+
+class TabulatedHeads(TreeHeads):
+    """Each level has weights of its own. Those of the rarer levels stay rough, so large diagrams suffer."""
+
     def __init__(self, heads: int) -> None:
         super().__init__()
         levels = 2 * MAX_LEVEL + 1
@@ -30,34 +62,21 @@ class TreeHeads(nn.Module):
         self.crossings = nn.Parameter(_STARTING_NOISE * torch.randn(heads, 2, levels, 2))
         self.phases = nn.Parameter(_STARTING_NOISE * torch.randn(heads, levels))
 
-    def weights(self) -> Tensor:
-        """Complex [head, kind of cell, level + MAX_LEVEL]."""
-        positive, negative = torch.view_as_complex(self.crossings).unbind(1)
-        return torch.stack([torch.zeros_like(positive), positive, negative, (1j * self.phases).exp()], 1)
-
-    def forward(self, diagrams: Tensor) -> Tensor:
-        """[batch, head]: the logarithm of each sum's absolute value, softened near zero."""
-        x, o = diagrams[..., None].unbind(1)
-        columns = torch.arange(diagrams.shape[-1], device=diagrams.device)
-        signs = crossing_signs(diagrams)
-        kinds = POSITIVE * (signs > 0) + NEGATIVE * (signs < 0) + START * (columns == o)
-        # A cell's level adds the signs of the crossings that follow it in its row.
-        running = signs.cumsum(-1)
-        levels = torch.where(o < x, running[..., -1:] - running, running - signs).clamp(-MAX_LEVEL, MAX_LEVEL)
-        entries = (kinds * (2 * MAX_LEVEL + 1) + levels + MAX_LEVEL)[:, 1:]  # the top row is the root
-        edges = self.weights().flatten(1).index_select(1, entries.flatten()).unflatten(1, entries.shape)
-        # A column stands for the row that holds its X, so the X's are the Laplacian's diagonal.
-        laplacian = edges.scatter(-1, x[:, 1:].expand(len(edges), -1, -1, -1), -edges.sum(-1, keepdim=True))
-        # Each row adds up to zero, so it does not matter which column is left out.
-        return soften(torch.linalg.slogdet(laplacian[..., 1:]).logabsdet.T)
+    def weights(self, levels: Tensor) -> Tensor:
+        table = torch.cat([torch.view_as_complex(self.crossings), (1j * self.phases[:, None]).exp()], 1)
+        return table[..., levels.clamp(-MAX_LEVEL, MAX_LEVEL) + MAX_LEVEL]
 
 
-def inconsistency(outputs: Tensor, labels: Tensor) -> Tensor:
-    """A loss that is low when each head's outputs [batch, head] differ less within a class than overall.
+class RotaryHeads(TreeHeads):
+    """Weights turn by a fixed angle with each level, so what small diagrams teach holds for large ones."""
 
-    Without it, heads that the readout stops using drift into noise.
-    """
-    gaps = (outputs[:, None] - outputs).abs()
-    same_class = (labels[:, None] == labels).fill_diagonal_(False)
-    within = (gaps * same_class[..., None]).sum((0, 1)) / same_class.sum().clamp(min=1)
-    return (100 * (within + 1e-3) / (gaps.mean((0, 1)) + 1e-3)).log1p().mean()
+    angles: Tensor
+
+    def __init__(self, heads: int) -> None:
+        super().__init__()
+        self.crossings = nn.Parameter(_STARTING_NOISE * torch.randn(heads, 2, 2))  # complex, at level 0
+        self.register_buffer("angles", torch.linspace(*_ANGLES, heads))
+
+    def weights(self, levels: Tensor) -> Tensor:
+        at_level_0 = nn.functional.pad(torch.view_as_complex(self.crossings), (0, 1), value=1)
+        return at_level_0[..., None] * (1j * self.angles[:, None, None] * levels).exp()

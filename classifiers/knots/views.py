@@ -10,11 +10,18 @@ from knotgym.grid.symmetry import load_random_image
 
 
 @jit
-def advance(diagrams: Rows, moves: int, external: bool, symmetry: bool, streams: NDArray[np.uint64]) -> None:
-    """Turn diagrams [count, 2, size] into their next views, in place. A symmetry may mirror the knot."""
-    size = diagrams.shape[2]
-    grid = new_grid(size)
+def advance(
+    diagrams: Rows,
+    sizes: NDArray[np.int32],
+    moves: int,
+    external: bool,
+    symmetry: bool,
+    streams: NDArray[np.uint64],
+) -> None:
+    """Turn padded diagrams [count, 2, width] into their next views, in place. A symmetry may mirror them."""
+    grid = new_grid(diagrams.shape[2])
     for index, rows in enumerate(diagrams):
+        size = sizes[index]
         if symmetry:
             streams[index] = load_random_image(grid, rows, size, streams[index])
         else:

@@ -14,7 +14,8 @@ from knotgym.files.formats import check_format, format_header
 from knotgym.files.output import atomic_write
 
 # Version 2 adds a knot model's classes to its weights, and the loss scaler's state to a checkpoint.
-WEIGHTS_VERSION = CHECKPOINT_VERSION = 2
+# Version 3 of the weights adds kinds of network that earlier releases cannot rebuild from a config.
+WEIGHTS_VERSION, CHECKPOINT_VERSION = 3, 2
 WEIGHTS_FILE, CHECKPOINT_FILE = "weights.safetensors", "checkpoint.safetensors"
 
 Config = dict[str, Any]

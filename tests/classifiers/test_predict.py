@@ -1,3 +1,4 @@
+import itertools
 import json
 from pathlib import Path
 
@@ -7,7 +8,9 @@ import regina
 
 import classifiers
 import knotgym
-from classifiers import evaluate
+from classifiers import evaluate, rejection
+from classifiers.knots import shrinking
+from classifiers.knots.other_knots import LOOKALIKES, other_knots
 from classifiers.knots.splits import load_split
 from classifiers.knots.views import advance
 from knotgym import Diagram
@@ -30,22 +33,70 @@ def jones_up_to_mirror(diagram):
 
 def test_shipped_model_names_table_knots_of_either_chirality(shipped):
     diagrams = [Diagram.from_name(name) for name in shipped.names]
-    probabilities = shipped.predict(diagrams + [diagram.mirror() for diagram in diagrams])
-    assert probabilities.argmax(1).tolist() == 2 * list(range(36))
-    np.testing.assert_allclose(probabilities.sum(1), 1, rtol=1e-5)
+    diagrams += [diagram.mirror() for diagram in diagrams]
+    assert shipped.classify(diagrams) == 2 * list(shipped.names)
+    assert 0.9 < shipped.predict(diagrams).sum(1).min() <= shipped.predict(diagrams).sum(1).max() <= 1
 
 
 @pytest.mark.parametrize("split", ["paper", "mixed", "foreign"])
-def test_shipped_model_is_accurate(shipped, split):
+def test_shipped_model_is_accurate_with_and_without_shrinking(shipped, split):
     diagrams, labels = (part[:360] for part in load_split(split))
-    assert np.mean(shipped.predict(diagrams).argmax(1) == labels) > 0.98
+    names = [shipped.names[label] for label in labels]
+    assert shipped.classify(diagrams) == shipped.classify(diagrams, shrink=False) == names
 
 
+@pytest.mark.parametrize("name", LOOKALIKES.values())
+def test_knots_with_a_classs_alexander_polynomial_get_no_name(shipped, name):
+    diagrams, _ = knotgym.sample(10, 30, knots=name, symmetry=True, seed=0)
+    assert shipped.classify(diagrams) == 10 * [None]
+    assert shipped.classify(diagrams[:1], tta=3) == [None]
+    assert None not in shipped.classify(diagrams, shrink=False)
+
+
+def test_knots_that_it_never_trained_on_rarely_get_a_name(shipped):
+    grids = other_knots("test", shipped.names).grids[::3]
+    assert np.mean(shipped.predict(grids).max(1) > 0.5) < 0.005
+
+
+@pytest.mark.parametrize("failures", [1, 2])
+def test_a_diagram_that_is_left_too_large_keeps_its_likeliest_class(shipped, failures, monkeypatch):
+    """If the first search fails, a second follows. If that fails too, the class is no longer sure."""
+    calls, shrink = itertools.count(), shrinking.shrink
+
+    def failing(diagrams, *arguments):
+        unchanged = diagrams.copy(), np.full(len(diagrams), diagrams.shape[2])
+        return unchanged if next(calls) < failures else shrink(diagrams, *arguments)
+
+    monkeypatch.setattr(shrinking, "shrink", failing)
+    diagrams, labels = knotgym.sample(50, 20, seed=0)
+    probabilities = shipped.predict(diagrams)
+    assert probabilities.argmax(1).tolist() == labels.tolist()
+    assert set(probabilities.max(1) > 0.5) == {failures == 1}
+
+
+def test_a_model_that_cannot_reject_shares_out_the_whole_chance():
+    model, diagrams = classifiers.load(RUN), [Diagram.from_name("11n_34")]
+    probabilities = model.predict(diagrams)
+    assert not model.rejects
+    assert probabilities.sum() == pytest.approx(1)
+    assert np.array_equal(probabilities, model.predict(diagrams, shrink=False))
+    assert model.classify(diagrams) == [None]  # as this barely trained model is unsure
+
+
+def test_the_rejection_command_sets_the_model_beside_scripts(capsys):
+    rejection.main(["--count", "2"])
+    rows = {line.split()[0]: line.split()[2:] for line in capsys.readouterr().out.splitlines()}
+    assert rows["foreign"][:2] == ["100.00%", "100.00%"]
+    assert rows["Conway"] == ["0.00%", "100.00%", "0.00%", "100.00%"]
+    assert rows["granny"] == ["0.00%", "100.00%", "100.00%", "100.00%"]
+
+
+@pytest.mark.parametrize("source", [RUN, "knots"])
 @pytest.mark.parametrize("tta", [False, 3])
-def test_a_prediction_does_not_depend_on_its_neighbours(tta):
-    classifier, (padded, _) = classifiers.load(RUN), knotgym.sample(12, (11, 15), 100, seed=0)
+def test_a_prediction_does_not_depend_on_its_neighbours(source, tta):
+    classifier, (padded, _) = classifiers.load(source), knotgym.sample(12, (11, 15), 100, seed=0)
     alone = [classifier.predict([Diagram.from_array(rows)], tta)[0] for rows in padded]
-    np.testing.assert_allclose(classifier.predict(padded, tta), alone, rtol=1e-4)
+    np.testing.assert_allclose(classifier.predict(padded, tta), alone, rtol=1e-4, atol=1e-9)
 
 
 def test_tta_averages_views_and_keeps_the_input():
@@ -63,7 +114,7 @@ def test_views_and_the_foreign_split_show_their_labelled_knots():
     assert np.bincount(foreign_labels).tolist() == 36 * [100]
     views, labels = knotgym.sample(36, 14, 100, seed=1)
     views = views.astype(np.int32)
-    advance(views, 100, True, True, np.arange(36, dtype=np.uint64))
+    advance(views, np.full(36, 14, np.int32), 100, True, True, np.arange(36, dtype=np.uint64))
     for rows, label in [
         *zip(views, labels, strict=True),
         *zip(foreign[::25], foreign_labels[::25], strict=True),

@@ -11,16 +11,17 @@ from safetensors.torch import load_file, save_file
 
 import classifiers
 import knotgym
-from classifiers import evaluate, train_bilstm
+from classifiers import evaluate, train_bilstm, train_transformer
 from classifiers.knots.jobs import BiLSTMJob
 from classifiers.record import read_history
 from classifiers.trainer import train
 from knotgym import Diagram
-from knotgym.learning.weights import save_checkpoint, save_weights
+from knotgym.learning.weights import load_checkpoint, save_checkpoint, save_weights
 
 FIXTURES = Path(__file__).parent.parent / "fixtures" / "classifiers-v1"
 WEIGHTS = FIXTURES / "bilstm" / "weights.safetensors"
 VERSION_2 = FIXTURES.with_name("classifiers-v2")
+REJECTING = FIXTURES.with_name("classifiers-v3") / "rejecting"
 PAPER_NAMES, NUMBERS = knotgym.KNOT_NAMES[:36], tuple(f"class {label}" for label in range(36))
 
 
@@ -48,6 +49,33 @@ def test_version_2_weights_predict_as_they_did():
     expected = json.loads((VERSION_2 / "predictions.json").read_text())
     found = classifiers.load(VERSION_2).predict([Diagram(expected["x"], expected["o"])])
     np.testing.assert_allclose(found[0], expected["bilstm"], rtol=1e-3)
+
+
+@pytest.mark.parametrize("way", ["shrunk", "unshrunk"])
+def test_version_3_weights_predict_as_they_did(way):
+    expected = json.loads((REJECTING / "predictions.json").read_text())
+    found = classifiers.load(REJECTING).predict(np.array(expected["diagrams"]), shrink=way == "shrunk")
+    np.testing.assert_allclose(found, expected[way], atol=1e-4)
+
+
+def test_a_stored_rejecting_run_resumes(tmp_path):
+    run = shutil.copytree(REJECTING, tmp_path / "run")
+    train_transformer.main(["--resume", str(run), "--steps", "2001"])
+    assert read_history(run)[-1]["accuracy"] == 1
+    assert classifiers.load(run).classify([Diagram.from_name(name) for name in ("8_5", "9_1")]) == [
+        "8_5",
+        None,
+    ]
+
+
+def test_a_run_from_before_rejection_resumes_without_it(tmp_path):
+    flags = "--no-rejects --trees 1 --steps 1 --validation-count 1"
+    train_transformer.main([*flags.split(), "--out", str(tmp_path)])
+    state = load_checkpoint(tmp_path, "transformer")
+    del state["settings"]["rejects"]
+    save_checkpoint(tmp_path / "checkpoint.safetensors", "transformer", state)
+    train_transformer.main(["--resume", str(tmp_path), "--steps", "2"])
+    assert not classifiers.load(tmp_path).rejects
 
 
 def test_a_model_of_other_knots_gives_their_names(tmp_path):
@@ -101,7 +129,7 @@ def test_truncated_weights_are_refused(length, tmp_path):
 
 
 def newer(path):
-    save_file({}, path, {"knotgym": json.dumps({"format": "knotgym-weights", "version": 3})})
+    save_file({}, path, {"knotgym": json.dumps({"format": "knotgym-weights", "version": 4})})
 
 
 @pytest.mark.parametrize(

@@ -1,22 +1,23 @@
-"""Our own model: spanning-tree heads, softmax attention or both, and a small network that reads them."""
+"""A network that always picks a class: spanning-tree heads, softmax attention or both, and their readout."""
 
 import torch
 from torch import Tensor, nn
 
 from classifiers.knots.attention import AttentionLayers
-from classifiers.knots.trees import TreeHeads, inconsistency
+from classifiers.knots.prototypes import inconsistency, mean_gaps
+from classifiers.knots.trees import TabulatedHeads
 
 _READOUT_WIDTH = 128
-_CONSISTENCY = 0.3
+_CONSISTENCY = 0.3  # without it, heads that the readout stops using drift into noise
 _SPARSITY = 0.003  # a group lasso, which cuts off the heads that learned nothing
 
 
-class Transformer(nn.Module):
+class SoftmaxNetwork(nn.Module):
     def __init__(self, trees: int, layers: int, width: int, classes: int) -> None:
         super().__init__()
         self.encoders = nn.ModuleDict()
         if trees:
-            self.encoders["trees"] = TreeHeads(trees)
+            self.encoders["trees"] = TabulatedHeads(trees)
         if layers:
             self.encoders["attention"] = AttentionLayers(layers, width)
         self.readout = nn.Sequential(
@@ -37,4 +38,5 @@ class Transformer(nn.Module):
         if "trees" not in codes:
             return loss
         use_of_heads = self.readout.get_parameter("0.weight")[:, : codes["trees"].shape[1]].norm(dim=0).sum()
-        return loss + _CONSISTENCY * inconsistency(codes["trees"], labels) + _SPARSITY * use_of_heads
+        disagreement = inconsistency(*mean_gaps(codes["trees"], labels))
+        return loss + _CONSISTENCY * disagreement + _SPARSITY * use_of_heads
