@@ -13,7 +13,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from knotgym.envs.arguments import checked_action, checked_actions
 from knotgym.envs.rules import Info, Masks
-from knotgym.grid.kinds import action_count
+from knotgym.grid.kinds import SURGERIES, action_count
 from knotgym.grid.move import Move
 from knotgym.grid.moves import PADDING
 from knotgym.grid.tokens import FEATURE_NAMES, NEIGHBOUR_NAMES, Tokens, tokens
@@ -33,19 +33,22 @@ class _View:
 def _max_size(what: str, observations: Any, actions: Any) -> int:
     if not isinstance(observations, Box) or len(observations.shape) != 1 or observations.low[0] != PADDING:
         raise ValueError(f"{what} made from a knot env's own observations, not from {observations}")
-    if actions.n != action_count(max_size := observations.shape[0] // 2):
+    # A surgery env's observation goes on after the diagram, with the cost, which is never padding.
+    max_size = int(np.cumprod(observations.low == PADDING).sum()) // 2
+    has_extras = observations.shape[0] > 2 * max_size
+    if actions.n != action_count(max_size) + SURGERIES * max_size * has_extras:
         raise ValueError(f"{what} made for one diagram and its moves, not for {observations} and {actions}")
     return max_size
 
 
 class _Matrix(_View):
     def space(self, observations: Any, actions: Any) -> Box:
-        side = _max_size("the matrix is", observations, actions)
-        return Box(0, 1, (2, side, side), np.float32)
+        self._side = _max_size("the matrix is", observations, actions)
+        return Box(0, 1, (2, self._side, self._side), np.float32)
 
     def view(self, observation: Any, info: Info) -> NDArray[np.float32]:
-        side = observation.shape[-1] // 2
-        columns = observation.reshape(*observation.shape[:-1], 2, side, 1)
+        side = self._side
+        columns = observation[..., : 2 * side].reshape(*observation.shape[:-1], 2, side, 1)
         return (columns == np.arange(side, dtype=observation.dtype)).astype(np.float32)
 
 
@@ -59,28 +62,35 @@ class _Masked(_View):
         return {"observations": observation, "action_mask": info["action_mask"].astype(self.mask_dtype)}
 
 
-def _tokens_of(observation: NDArray[Any]) -> Tokens:
-    return tokens(observation) if observation.ndim > 1 else Tokens(*(a[0] for a in tokens(observation[None])))
-
-
 class _Tokens(_View):
     unwrapped: Any
 
     def space(self, observations: Any, actions: Any) -> Dict:
-        count = 2 * _max_size("tokens are", observations, actions)
+        self._count = count = 2 * _max_size("tokens are", observations, actions)
+        self._surgeries = np.arange(action_count(count // 2), actions.n)
         return Dict(
             features=Box(0, 1, (count, len(FEATURE_NAMES)), np.float32),
             neighbours=Box(0, count - 1, (count, len(NEIGHBOUR_NAMES)), np.int64),
         )
 
+    def _tokens(self, observation: NDArray[Any]) -> Tokens:
+        if observation.ndim == 1:
+            return Tokens(*(part[0] for part in self._tokens(observation[None])))
+        made = tokens(observation[:, : self._count])
+        if not len(self._surgeries):
+            return made
+        return made._replace(
+            actions=np.hstack([made.actions, np.tile(self._surgeries, (len(observation), 1))])
+        )
+
     def view(self, observation: Any, info: Info) -> dict[str, Any]:
-        features, neighbours, actions = _tokens_of(observation)
+        features, neighbours, actions = self._tokens(observation)
         info["action_mask"] = np.take_along_axis(info["action_mask"], actions, -1)
         return {"features": features, "neighbours": neighbours}
 
     def _env_actions(self) -> NDArray[np.int64]:
         """[envs, actions]. They are read from the env as it stands, so that `set_state` is followed."""
-        return tokens(self.unwrapped.state.observation).actions
+        return self._tokens(self.unwrapped.state.observation).actions
 
     def _masks(self) -> Masks:
         return np.take_along_axis(self.unwrapped.state.action_mask, self._env_actions(), -1)
@@ -149,8 +159,8 @@ class VectorMaskInObservation(_Masked, _VectorView):
 class TokenObservation(_Tokens, _SingleView):
     """A knot diagram as {"features": ..., "neighbours": ...}, with one token a line.
 
-    Actions and masks are renumbered to match: 4 translations, then `4 + 6 * token + move`. A `Move` keeps
-    its meaning.
+    Actions and masks are renumbered to match: 4 translations, then `4 + 6 * token + move`. Surgeries keep
+    their numbers, and a `Move` its meaning.
     """
 
     def step(self, action: Any) -> tuple[Any, Any, bool, bool, Info]:
@@ -168,7 +178,7 @@ class VectorTokenObservation(_Tokens, _VectorView):
 
     def step(self, actions: Any) -> tuple[Any, Any, Any, Any, Info]:
         table = self._env_actions()
-        numbers = checked_actions(actions, *table.shape)
+        numbers = checked_actions(actions, *table.shape, self.unwrapped.game._number_of)
         chosen = table[np.arange(len(table)), numbers]
         if np.asarray(actions).dtype == object:
             chosen = np.where([isinstance(action, Move) for action in actions], numbers, chosen)
