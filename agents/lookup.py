@@ -10,6 +10,7 @@ from agents.episodes import is_player
 from agents.instances import FREE, SURGERY_ENVS
 from agents.interface import FunctionAgent
 from agents.scripted import GreedyAgent, RandomAgent, RuleAgent, SimplifierAgent
+from agents.surgeon.wandering import WanderAgent
 from agents.surgery import GreedyPlayer, RandomPlayer, by_bound, by_invariants, by_size
 
 SCRIPTED: dict[str, Callable[[int | None], Any]] = {
@@ -21,17 +22,14 @@ SCRIPTED: dict[str, Callable[[int | None], Any]] = {
 BUILT_IN = (*SCRIPTED, "untrained", "unknotter")
 
 
-class _GreedyPlayer(GreedyPlayer):
-    env_settings = {"invariants": True}  # noqa: RUF012
-
-
 SURGERY_SCRIPTS: dict[str, Callable[[int | None], Any]] = {
     "random": lambda seed: RandomPlayer(seed=seed),
     "random-surgeries": lambda seed: RandomPlayer("cross", "saddle", seed=seed),
-    "by-size": lambda seed: _GreedyPlayer(4, seed, by_size),
-    "by-bound": lambda seed: _GreedyPlayer(4, seed, by_bound(seed)),
-    "by-invariants": lambda seed: _GreedyPlayer(0, seed, by_invariants),
-    "by-invariants-16": lambda seed: _GreedyPlayer(16, seed, by_invariants),
+    "by-size": lambda seed: GreedyPlayer(4, seed, by_size),
+    "by-bound": lambda seed: GreedyPlayer(4, seed, by_bound(seed)),
+    "by-invariants": lambda seed: GreedyPlayer(0, seed, by_invariants),
+    "by-invariants-16": lambda seed: GreedyPlayer(16, seed, by_invariants),
+    "wanderer": WanderAgent,
 }
 
 

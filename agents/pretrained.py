@@ -14,6 +14,7 @@ from torch import nn
 
 from agents import masked_ppo
 from agents.network import MODEL, MoveScorer, NetworkAgent
+from agents.surgeon import network as surgeon
 from agents.tokens import network as token_network
 from agents.tokens.policy import TokenAgent
 from knotgym.learning.weights import Config, load_weights
@@ -25,11 +26,13 @@ _BUILDERS: dict[str, Callable[[Config], nn.Module]] = {
     MODEL: lambda config: MoveScorer(config["width"]),
     token_network.MODEL: token_network.build,
     masked_ppo.MODEL: masked_ppo.build,
+    surgeon.MODEL: surgeon.build,
 }
 _AGENTS: dict[type[nn.Module], Callable[[Any, int | None], Any]] = {
     MoveScorer: NetworkAgent,
     token_network.TokenNetwork: TokenAgent,
     masked_ppo.ActorCritic: masked_ppo.MlpAgent,
+    surgeon.SurgeryValue: surgeon.Surgeon,
 }
 
 

@@ -1,7 +1,7 @@
 """Scoring and baselines for Unknotting-v0 and SliceGenus-v0. None of it needs torch."""
 
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -98,6 +98,8 @@ class GreedyPlayer:
     It looks at every surgery of the present diagram, and of the ends of `walks` random walks from it. The
     game needs `invariants=True`.
     """
+
+    env_settings: ClassVar = {"invariants": True}
 
     def __init__(
         self, walks: int = 16, seed: int | None = None, badness: Callable[[Any], Any] = by_invariants
