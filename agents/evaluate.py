@@ -170,7 +170,8 @@ def evaluate(settings: Settings) -> Path:
     print(report.table(benchmark, summaries))
     print(f"Each episode, the summary and the plot are in {folder}")
     if records:
-        print(f"records.jsonl there proves {records:,} result{'s' * (records > 1)} better than any known")
+        what = "new record" if benchmark.instances[0].best_known is not None else "best result"
+        print(f"records.jsonl there proves {records:,} {what}{'s' * (records > 1)}")
     return folder
 
 
