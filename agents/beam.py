@@ -37,7 +37,9 @@ class BeamPlayer:
         """For each start, the end of its solution, or else the best state of its last beam."""
         owners, regrets = np.arange(len(beam)), np.zeros(len(beam))
         salts = self._rng.integers(2**64, size=len(beam), dtype=np.uint64)  # keep the starts' keys apart
-        seen, ends, finished = set((beam.key ^ salts).tolist()), [], []
+        seen = set((beam.key ^ salts).tolist())
+        ends: list[State] = []
+        finished: list[Any] = []  # the start of each end
         while len(beam):
             parents, actions, ranked = self._ranked_moves(beam, regrets)
             children, chosen = self._first_unseen(game, beam, owners, parents, actions, salts, seen)

@@ -11,7 +11,7 @@ import tyro
 from tqdm import tqdm
 
 from agents.episodes import NO_BUDGET, Episode, is_player, play
-from agents.instances import FREE, SURGERY_ENVS, TIER_OF, Benchmark, load_benchmark
+from agents.instances import FREE, SURGERY_ENVS, TIER_OF, Benchmark, Instance, load_benchmark
 from agents.lookup import built_in, find_agent, find_wrapper
 from agents.proofs import write_records
 from knotgym.checks import check_integer
@@ -83,6 +83,9 @@ def play_benchmark(
 ) -> list[Episode]:
     """An episode for each instance: its one try, or its best within the budget. `settings` go to `play`."""
     env_id, instances = benchmark.env_id, benchmark.instances
+    for name in getattr(agent, "env_settings", ()):
+        if name != "invariants" or env_id not in SURGERY_ENVS:
+            raise ValueError(f"the agent asks for {name}, which {env_id} does not leave to agents")
     if env_id in TIER_OF:  # the same rules, at any max_size
         env_id, settings = FREE, {"moves": "no_stabilisation", **settings}
     if env_id == FREE:
@@ -91,42 +94,36 @@ def play_benchmark(
     for index, instance in enumerate(instances):
         groups[instance.max_size].append(index)
     best: dict[int, Episode] = {}
+    budgets = np.full(len(instances), budget or NO_BUDGET)
+    states_are_moves = env_id == FREE and not is_player(agent)
     seed %= 2**63  # which leaves room for a seed for each try
-
-    def worth_spending(index: int) -> int:
-        if budget is None or index not in best:
-            return (budget or NO_BUDGET) * (index not in best)
-        episode = best[index]
-        if not episode.solved:
-            return budget - episode.states
-        if episode.cost <= instances[index].lower:
-            return 0
-        # A policy's try is lost once it is as long as its best.
-        return min(
-            budget - episode.states, episode.cost - 1 if env_id == FREE and not is_player(agent) else budget
-        )
-
     for max_size, waiting in groups.items():
+        count = max(1, _LINES_PER_BATCH // max_size)
         while waiting:
-            count = max(1, _LINES_PER_BATCH // max_size)
             batch, waiting = waiting[:count], waiting[count:]
-            diagrams, budgets = (
-                [instances[index].diagram for index in batch],
-                list(map(worth_spending, batch)),
-            )
-            tick = on_finish if budget is None else int
+            diagrams, tick = [instances[index].diagram for index in batch], int if budget else on_finish
             tries = play(
                 agent, diagrams, env_id, benchmark.max_moves, tick,
-                budget=budgets, seed=seed, max_size=max_size, **settings,
+                budget=budgets[batch], seed=seed, max_size=max_size, **settings,
             )  # fmt: skip
             seed += len(batch)
             for index, episode in zip(batch, tries, strict=True):
                 best[index] = _better(best[index], episode) if index in best else episode
-                if episode.states and worth_spending(index):
-                    waiting.append(index)
-                elif budget is not None:
-                    on_finish(1)
+                if budget:
+                    budgets[index] = _worth_spending(budget, instances[index], best[index], states_are_moves)
+                    if episode.states and budgets[index]:
+                        waiting.append(index)
+                    else:
+                        on_finish(1)
     return [best[index] for index in range(len(instances))]
+
+
+def _worth_spending(budget: int, instance: Instance, best: Episode, states_are_moves: bool) -> int:
+    """On the next try."""
+    left = budget - best.states
+    if best.solved and best.cost <= instance.lower:
+        return 0
+    return min(left, best.cost - 1) if best.solved and states_are_moves else left
 
 
 def _better(first: Episode, second: Episode) -> Episode:

@@ -31,6 +31,8 @@ from knotgym.proofs.claims import GenusBound, UnknottingBound
 
 Tier = Literal["easy", "medium", "hard", "expert"]
 Split = Literal["evaluation", "training"]
+# From the surgery env, or None for an unknot, and a diagram's key, to the first fields of its Entry.
+_Places = dict[tuple[str | None, bytes], tuple[str, str, str, int, int]]
 
 _ENV_OF = {UnknottingBound: "Unknotting-v0", GenusBound: "SliceGenus-v0"}
 _WORTH_SHORTENING = 1.15  # of the best known length
@@ -44,26 +46,25 @@ class Entry(NamedTuple):
     split: str
     row: int
     best_known: int
-    cost: int = 0
-    certificate: Certificate | None = None
+    cost: int
+    certificate: Certificate
 
 
 def _key(rows: np.ndarray) -> bytes:
     return rows[rows != PADDING].astype(np.int32).tobytes()
 
 
-def _entries(folder: Path) -> dict[tuple[str | None, bytes], Entry]:
-    """By the surgery env, or None for an unknot, and the diagram."""
-    entries: dict[tuple[str | None, bytes], Entry] = {}
+def _entries(folder: Path) -> _Places:
+    entries: _Places = {}
     for split in SPLITS:
         for tier in TIERS:
             pool = load_pool(tier, split, folder)
             for row, (rows, best) in enumerate(zip(pool.diagrams, pool.best_known.tolist(), strict=True)):
-                entries[None, _key(rows)] = Entry(tier_id(tier), tier, split, row, best)
+                entries[None, _key(rows)] = tier_id(tier), tier, split, row, best
         for env_id, tier in itertools.product(SURGERY_ENVS, surgery_pools.TIERS):
             knots = surgery_pools.load_knots(env_id, tier, split)
             for row, (rows, best) in enumerate(zip(knots.diagrams, knots.best_known.tolist(), strict=True)):
-                entries[env_id, _key(rows)] = Entry(env_id, tier, split, row, best)
+                entries[env_id, _key(rows)] = env_id, tier, split, row, best
     return entries
 
 
@@ -84,7 +85,7 @@ def read_entries(path: Path, folder: Path = POOL_FOLDER) -> Iterator[Entry]:
         except ValueError as error:
             raise ValueError(f"{path}, line {line}: {error}") from None
         cost = len(certificate.moves) if env_id is None else claim.at_most
-        yield entry._replace(cost=cost, certificate=certificate)
+        yield Entry(*entry, cost, certificate)
 
 
 def _check_unties(certificate: Certificate) -> None:
@@ -223,7 +224,7 @@ def prove(
     path, certificates = new_run_folder("proofs", out) / "certificates.jsonl", []
     for each in tqdm(instances, leave=False):
         certificate = search(each.diagram, target=each.best_known).certificate
-        if certificate.verify().at_most <= each.best_known:
+        if certificate is not None and certificate.verify().at_most <= each.best_known:
             certificates.append(certificate)
         else:
             print(f"The search did not reach the value {each.best_known} of {each.name}")

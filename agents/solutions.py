@@ -28,6 +28,8 @@ _MONOTONE = MoveSet(("exchange", "destabilise"))
 
 def shortened(diagram: Diagram, actions: ArrayLike, rounds: int = 100, seed: int = 0) -> Actions:
     """Actions that reach the same size in no more moves, from legal exchanges and destabilisations."""
+    if diagram.components > 1:
+        raise ValueError("this diagram is a link, not a knot")
     given = np.asarray(actions, np.int64)
     runs = np.column_stack([given.clip(-1, 2**30), np.ones_like(given)]).astype(np.int32)
     if (fault := replay(diagram._to_grid(), diagram.size, runs, _MONOTONE.bits)[1]) >= 0:

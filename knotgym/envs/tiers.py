@@ -33,7 +33,7 @@ Choices = NDArray[np.intp]
 class Pool(NamedTuple):
     diagrams: NDArray[np.int32]  # [count, 2, the tier's max_size], padded with -1
     sizes: NDArray[np.int32]
-    solutions: list[NDArray[np.int16]]  # for each diagram, the shortest known actions that untie it
+    solutions: list[NDArray[Any]]  # for each diagram, the shortest known actions that untie it
     lower: NDArray[np.int32]  # no solution without stabilisation has fewer moves
 
     @property

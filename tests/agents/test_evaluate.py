@@ -59,6 +59,7 @@ def test_evaluation_reports_episodes_that_replay(capsys):
         ("--env WordCombinatorics-v0", "env must be one of"),
         ("--env Unknotting-v0 --agents rule", "rule does not play Unknotting-v0"),
         ("--env Unknotting-v0 --crossings 14", "no knot with so many crossings"),
+        ("--agents agents.surgery:GreedyPlayer", "asks for invariants"),
         ("--crossings 13", "table and open tiers"),
         ("--agents greedy@8", "cannot guide a beam"),
         ("--agents simplifier --budget 9", "cannot be held to a budget"),
