@@ -34,6 +34,7 @@ from classifiers import train_bilstm, train_transformer
 from classifiers.job import Draw, Job
 from classifiers.knots import experiments
 from classifiers.knots.jobs import BiLSTMJob
+from classifiers.knots.shortcut import shortcut_score, shortcut_text
 from classifiers.knots.splits import Split, load_split
 from classifiers.knots.stream import sample_on
 from classifiers.knots.transformer_job import TransformerJob
@@ -244,8 +245,9 @@ def trained_bilstm(device: torch.device, preset: str, minutes: float, count: int
     folder = train(BiLSTMJob(replace(train_bilstm.PRESETS[preset], **changes, device=device.type)))
     model, scores = classifiers.load(folder, device.type), []
     for split in get_args(Split):
-        diagrams, labels = (part[:count] for part in load_split(split))
-        scores.append(f"{split} {np.mean(model.predict(diagrams).argmax(1) == labels):.1%}")
+        diagrams, labels = load_split(split, count)
+        shortcut = shortcut_text(shortcut_score(diagrams, labels))
+        scores.append(f"{split} {np.mean(model.predict(diagrams).argmax(1) == labels):.1%} ({shortcut})")
     steps = read_history(folder)[-1]["step"]
     return [(f"the BiLSTM, {steps:,} steps in {minutes:.1f} minutes", str(folder), ", ".join(scores))]
 

@@ -25,10 +25,10 @@ def evaluate(
     """Run an experiment on a knot classifier, and save its numbers and figures.
 
     Args:
-        experiment: splits: accuracy on paper, mixed and foreign. report: each class's precision and recall,
-            and the confusion matrix. moves: accuracy by size and number of moves. tta: augmentation, one move
-            at a time. trees: the spanning-tree heads against the Alexander polynomial. curves: the learning
-            curves of several runs.
+        experiment: splits: the score on paper, mixed, balanced and foreign. report: each class's precision
+            and recall, and the confusion matrix. moves: accuracy by size and number of moves. tta:
+            augmentation, one move at a time. trees: the spanning-tree heads against the Alexander polynomial.
+            curves: the learning curves of several runs.
         model: A run folder, a weights file, or knots for the shipped model. For curves, run folders.
         count: Diagrams in each test set, if not the full number.
         device: Where the model runs.
@@ -47,18 +47,29 @@ def evaluate(
         )
     if experiment == "curves":
         run = partial(experiments.curves, {name: read_history(Path(name)) for name in model})
+        title = f"The runs {', '.join(model)}"
     else:
         classifier = classifiers.load(model[0], device)
-        if classifier.names not in (PAPER_NAMES, numbered()):
+        is_own = experiments.has_own_knots(classifier)
+        if is_own and experiment != "splits":
+            raise ValueError(
+                f"{experiment} is for the 36 knots of up to 8 crossings: try splits on {model[0]}"
+            )
+        if not is_own and classifier.names not in (PAPER_NAMES, numbered()):
             raise ValueError(
                 f"{model[0]} has other classes than the test sets' 36 knots of up to 8 crossings"
             )
         run = partial(getattr(experiments, experiment), classifier, count)
+        title = (
+            "The shipped model" if model[0] == "knots" else f"{type(classifier.model).__name__}: {model[0]}"
+        )
     folder = new_run_folder(experiment, out)
     result = run()
     print(result.summary)
-    (folder / "numbers.json").write_text(json.dumps(result.numbers, indent=1))
+    numbers = json.loads(json.dumps(result.numbers), parse_constant=lambda _: None)  # JSON has no NaN
+    (folder / "numbers.json").write_text(json.dumps(numbers, indent=1))
     for name, figure in result.figures.items():
+        figure.suptitle(title, parse_math=False)
         figure.savefig(folder / f"{name}.png")
     print(f"The numbers and figures are in {folder}")
 

@@ -15,6 +15,7 @@ from classifiers.knots import shrinking
 from classifiers.knots.classes import add_classes, classes_of
 from classifiers.knots.models import BUILDERS, call_in_chunks
 from classifiers.knots.prototype_network import DOUBT, PrototypeNetwork
+from classifiers.knots.rescrambling import rescrambled, wants_rescrambling
 from classifiers.knots.settings import LARGEST_SIZE
 from classifiers.knots.views import advance
 from knotgym.checks import check_integer
@@ -34,7 +35,7 @@ class KnotClassifier:
     """Guesses which of `names`, the classes that it was trained on, a diagram shows.
 
     If it `rejects`, it can answer "none of these". Otherwise it assumes that the diagram shows one of them.
-    `knotgym.identify` is the proof.
+    `knotgym.identify` is the proof. A model of a number has one name, and predicts that number.
     """
 
     def __init__(self, path: Path, device: str = "cpu") -> None:
@@ -42,7 +43,8 @@ class KnotClassifier:
         if self.device.type != "cpu" and not (self.device.type == "cuda" and torch.cuda.is_available()):
             raise ValueError(f"device must be cpu, or cuda where torch finds one, not {device!r}")
         model, self.config = load_weights(path, BUILDERS, add_classes)
-        self.model, self.names = model.to(self.device), classes_of(self.config)
+        self.model, self._number = model.to(self.device), self.config.get("number")
+        self.names = (self.config["number_column"],) if self._number else classes_of(self.config)
         self.rejects = isinstance(model, PrototypeNetwork)
 
     def predict(
@@ -60,7 +62,8 @@ class KnotClassifier:
         Args:
             diagrams: Diagrams of any sizes up to 1,000, or a padded array such as `knotgym.sample`'s.
             tta: Average over this many views of each diagram, the first being itself. True means 16.
-            shrink: Shrink each view by Dynnikov's moves first. Only a model that `rejects` does.
+            shrink: Shrink each view by Dynnikov's moves first, if the model `rejects`. If it learned from
+                balanced diagrams or a CSV file, each view is then scrambled anew as in training.
             stride: Random exchanges from one view to the next.
             symmetry: Also mirror, rotate and translate each view. By default, if the model was trained so.
             seed: Fixes the views. A diagram's views do not depend on the other diagrams.
@@ -71,6 +74,8 @@ class KnotClassifier:
 
     def classify(self, diagrams: Diagrams, tta: bool | int = False, **options: Any) -> list[str | None]:
         """For each diagram, the class that `predict` gives more than a half, or None."""
+        if self._number:
+            raise ValueError(f"this model predicts a number, {self.names[0]}: call predict")
         probabilities = self.predict(diagrams, tta, **options)
         return [self.names[row.argmax()] if row.max() > 0.5 else None for row in probabilities]
 
@@ -96,6 +101,9 @@ class KnotClassifier:
         views = padded.copy()
         digests = [zlib.crc32(rows[:, :size].tobytes()) for rows, size in zip(views, sizes, strict=True)]
         streams = draw_seeds(np.array(digests, np.uint64) + first_stream)
+        if shrink and wants_rescrambling(self.config):
+            for view in rescrambled(self.config, padded, sizes, streams):
+                yield self._run(self._unshrunk, *view)
         while True:
             if self.rejects and shrink:
                 yield self._predict_shrunk(views, streams)
@@ -104,6 +112,8 @@ class KnotClassifier:
             advance(views, sizes, stride, bool(self.config["external"]), symmetry, streams)
 
     def _unshrunk(self, diagrams: Tensor) -> Tensor:
+        if self._number:
+            return self._number["mean"] + self._number["spread"] * self.model(diagrams)
         return self.model(diagrams, False).exp() if self.rejects else self.model(diagrams).softmax(-1)
 
     def _shrunk(self, diagrams: Tensor) -> Tensor:

@@ -15,6 +15,8 @@ from knotgym.knots.starts import start_rows
 Grids = list[NDArray[np.int32]]
 
 _NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]+)?", re.IGNORECASE)
+_DECIMAL_COMMA = re.compile(r"[+-]?(?![1-9][0-9]{0,2},[0-9]{3}$)[0-9]+,[0-9]+(e[+-]?[0-9]+)?", re.IGNORECASE)
+_SWAP_MARKS = str.maketrans(",.", ".,")
 _LARGEST_NUMBER = 1e30  # float32 ends soon after
 
 
@@ -25,7 +27,11 @@ def _rows(path: str, code_column: str | None, column: str) -> Iterator[tuple[int
         try:
             if not (cell := "".join(cells.get(entry.line, ())).strip()):
                 raise ValueError(f"the column {column} is empty")
-            yield entry.line, start_rows(entry.read()), unicodedata.normalize("NFC", cell)
+            yield (
+                entry.line,
+                start_rows(entry.read()),
+                unicodedata.normalize("NFC", cell.replace("\N{MINUS SIGN}", "-")),
+            )
         except ValueError as error:
             raise ValueError(f"{path}, line {entry.line}: {error}") from None
 
@@ -34,19 +40,22 @@ def read_labelled(path: str, code_column: str | None, column: str) -> tuple[Grid
     grids, labels, spellings = [], [], Spellings(path)
     for line, rows, cell in _rows(path, code_column, column):
         grids.append(rows)
-        labels.append(spellings.check(cell.replace("\N{MINUS SIGN}", "-"), line))
+        labels.append(spellings.check(cell, line))
     return grids, labels
 
 
 def read_numbered(path: str, code_column: str | None, column: str) -> tuple[Grids, list[float]]:
-    grids, numbers = [], []
-    for line, rows, cell in _rows(path, code_column, column):
-        text = cell.replace("\N{MINUS SIGN}", "-")
-        if not _NUMBER.fullmatch(text) or abs(float(text)) > _LARGEST_NUMBER:
+    """The column has decimal commas if some cell can be read in no other way."""
+    lines, grids, cells = zip(*_rows(path, code_column, column), strict=True)
+    texts = [unicodedata.normalize("NFKC", cell) for cell in cells]
+    has_commas = any(_DECIMAL_COMMA.fullmatch(text) for text in texts)
+    numbers = []
+    for line, text in zip(lines, texts, strict=True):
+        plain = text.translate(_SWAP_MARKS) if has_commas else text
+        if not _NUMBER.fullmatch(plain) or abs(float(plain)) > _LARGEST_NUMBER:
             raise ValueError(
-                f"{path}, line {line}: {cell[:40]!r} in the column {column} is not a plain number such as "
-                f"-1234.5, of up to {_LARGEST_NUMBER:g}: rewrite it, or delete the row"
+                f"{path}, line {line}: {text[:40]!r} in the column {column} is not a plain number such as "
+                f"-1234{',' if has_commas else '.'}5, up to {_LARGEST_NUMBER:g}: rewrite or delete it"
             )
-        grids.append(rows)
-        numbers.append(float(text))
-    return grids, numbers
+        numbers.append(float(plain))
+    return list(grids), numbers

@@ -8,14 +8,17 @@ from typing import Any, get_args
 import numpy as np
 import torch
 from matplotlib.figure import Figure
+from numpy.typing import NDArray
 from sklearn.metrics import accuracy_score, classification_report, confusion_matrix
 from tqdm import tqdm
 
 from classifiers.knots import figures
+from classifiers.knots.classes import PAPER_NAMES, numbered
 from classifiers.knots.classifier import KnotClassifier
 from classifiers.knots.models import call_in_chunks
 from classifiers.knots.prototype_network import PrototypeNetwork
-from classifiers.knots.splits import TEST_SEED, TEST_SIZE, Split, load_split
+from classifiers.knots.shortcut import SHORTCUT, shortcut_score, shortcut_text
+from classifiers.knots.splits import TEST_SEED, TEST_SIZE, Split, load_split, own_splits
 from classifiers.knots.trees import TreeHeads, soften
 from classifiers.record import Metrics, learning_curves
 from knotgym.invariants.alexander import alexander
@@ -23,7 +26,7 @@ from knotgym.knots.sample import sample
 from knotgym.table.small_knots import PAPER_CLASSES, table_rows
 
 SIZES = range(15, 81, 5)
-MOVES = range(500, 2001, 100)
+MOVES = (500, 600, 700, 800, 1000, 1200, 1500, 2000, 3000, 4000, 6000, 8000, 12_000, 16_000, 24_000, 32_000)
 CONFUSION_THRESHOLD = 40 / 10_000  # the paper's 40 diagrams of its 10,000
 TTA_STEPS = 100
 
@@ -35,32 +38,55 @@ class Result:
     figures: Mapping[str, Figure]
 
 
+def _score(predictions: NDArray[np.float32], targets: NDArray[Any]) -> float:
+    """The accuracy on labels, or the mean absolute error on numbers."""
+    if targets.dtype.kind == "f":
+        return float(np.abs(predictions[:, 0] - targets).mean())
+    return float(accuracy_score(targets, predictions.argmax(1)))
+
+
+def has_own_knots(classifier: KnotClassifier) -> bool:
+    """Whether its settings name the knots of its classes, and they are not the paper's."""
+    config, names = classifier.config, classifier.names
+    is_named = config.get("csv") or config.get("mirrors") or config.get("knots")
+    return bool(is_named) and (bool(config.get("csv")) or names not in (PAPER_NAMES, numbered(len(names))))
+
+
 def splits(classifier: KnotClassifier, count: int | None) -> Result:
-    """Accuracy on the three splits, in one pass and with test-time augmentation."""
-    accuracies = {}
-    for name in tqdm(get_args(Split), unit="split", leave=False):
-        diagrams, labels = (part[:count] for part in load_split(name))
-        accuracies[name] = {
-            way: accuracy_score(labels, classifier.predict(diagrams, tta).argmax(1))
-            for way, tta in (("one pass", False), ("with TTA", True))
-        }
+    """The score on each split, in one pass and with test-time augmentation, beside the shortcut's."""
+    if has_own_knots(classifier):
+        examples = own_splits(classifier.config, count)
+    else:
+        examples = {name: load_split(name, count) for name in get_args(Split)}
+    ways = {"one pass": (False, classifier.rejects), "with TTA": (True, classifier.rejects)}
+    ways |= {"unshrunk": (False, False)} if classifier.rejects else {}
+    scores = {}
+    for name, (diagrams, targets) in tqdm(examples.items(), unit="split", leave=False):
+        scores[name] = {
+            way: _score(classifier.predict(diagrams, tta, shrink=shrink), targets)
+            for way, (tta, shrink) in ways.items()
+        } | {SHORTCUT: shortcut_score(diagrams, targets)}
+    kind, layout = ("mean absolute error", ".4g") if "number" in classifier.config else ("accuracy", ".2%")
     lines = [
-        f"{name:8}" + ", ".join(f"{value:7.2%} {way}" for way, value in ways.items())
-        for name, ways in accuracies.items()
+        f"{name:9}{kind} "
+        + ", ".join(f"{row[way]:{layout}} {way}" for way in ways)
+        + f" ({shortcut_text(row[SHORTCUT], layout)})"
+        for name, row in scores.items()
     ]
-    return Result(accuracies, "\n".join(lines), {"splits": figures.split_bars(accuracies)})
+    return Result(scores, "\n".join(lines), {"splits": figures.split_bars(scores, kind)})
 
 
 def report(classifier: KnotClassifier, count: int | None) -> Result:
     """Precision and recall of each class, and the confusion matrix, on the paper split."""
-    diagrams, labels = (part[:count] for part in load_split("paper"))
-    guesses, classes = classifier.predict(diagrams).argmax(1), np.arange(len(classifier.names))
+    diagrams, labels = load_split("paper", count)
+    guesses = classifier.predict(diagrams, shrink=classifier.rejects).argmax(1)
+    classes, shortcut = np.arange(len(classifier.names)), shortcut_score(diagrams, labels)
     options = {"labels": classes, "target_names": classifier.names, "zero_division": 0, "digits": 3}
     scores = classification_report(labels, guesses, output_dict=True, **options)
     confusion = confusion_matrix(labels, guesses, labels=classes)
     return Result(
-        {"report": scores, "confusion": confusion.tolist()},
-        classification_report(labels, guesses, **options),
+        {"report": scores, "confusion": confusion.tolist(), SHORTCUT: shortcut},
+        f"{classification_report(labels, guesses, **options)}\n{shortcut_text(shortcut)}",
         {
             "report": figures.class_scores({name: scores[name] for name in classifier.names}),
             "confusion": figures.confusion(confusion, CONFUSION_THRESHOLD * len(labels), classifier.names),
@@ -70,16 +96,19 @@ def report(classifier: KnotClassifier, count: int | None) -> Result:
 
 def moves(classifier: KnotClassifier, count: int | None) -> Result:
     """Accuracy against the number of moves, for each size. One seed continues the same walks."""
-    accuracies = np.empty((len(SIZES), len(MOVES)))
+    accuracies, shortcuts = np.empty((len(SIZES), len(MOVES))), []
     for row, column in tqdm(list(np.ndindex(accuracies.shape)), unit="set", leave=False):
-        diagrams, labels = sample(count or 360, SIZES[row], MOVES[column], seed=TEST_SEED + 2)
-        accuracies[row, column] = accuracy_score(labels, classifier.predict(diagrams).argmax(1))
+        diagrams, labels = sample(count or 720, SIZES[row], MOVES[column], seed=TEST_SEED + 2)
+        accuracies[row, column] = _score(classifier.predict(diagrams, shrink=False), labels)
+        if column == 0:
+            shortcuts.append(shortcut_score(diagrams, labels))
     lines = [
-        f"size {size}: {first:6.1%} after {MOVES[0]:,} moves, {last:6.1%} after {MOVES[-1]:,}"
-        for size, (first, *_, last) in zip(SIZES, accuracies, strict=True)
+        f"size {size}: {row[0]:6.1%} after {MOVES[0]:,} moves ({shortcut_text(shortcut)}), "
+        f"at best {row.max():6.1%} after {MOVES[row.argmax()]:,}, {row[-1]:6.1%} after {MOVES[-1]:,}"
+        for size, row, shortcut in zip(SIZES, accuracies, shortcuts, strict=True)
     ]
     return Result(
-        {"sizes": list(SIZES), "moves": list(MOVES), "accuracy": accuracies.tolist()},
+        {"sizes": list(SIZES), "moves": list(MOVES), "accuracy": accuracies.tolist(), SHORTCUT: shortcuts},
         "\n".join(lines),
         {"moves": figures.accuracy_by_moves(accuracies, SIZES, MOVES)},
     )
@@ -88,7 +117,8 @@ def moves(classifier: KnotClassifier, count: int | None) -> Result:
 def tta(classifier: KnotClassifier, count: int | None) -> Result:
     """The paper's test-time augmentation: one move at a time, the running mean beside single predictions."""
     diagrams, labels = sample(count or 3600, TEST_SIZE, 1000, seed=TEST_SEED + 3)
-    views = itertools.islice(classifier.predict_views(diagrams, stride=1, symmetry=False), TTA_STEPS + 1)
+    endless = classifier.predict_views(diagrams, shrink=False, stride=1, symmetry=False)
+    views = itertools.islice(endless, TTA_STEPS + 1)
     accuracies: dict[str, list[float]] = {"single prediction": [], "running mean": []}
     total = np.zeros((len(labels), len(classifier.names)))
     for probabilities in tqdm(views, total=TTA_STEPS + 1, unit="move", leave=False):
@@ -99,7 +129,10 @@ def tta(classifier: KnotClassifier, count: int | None) -> Result:
         f"{name}: {curve[0]:.1%} at first, {curve[-1]:.1%} after {TTA_STEPS} moves"
         for name, curve in accuracies.items()
     ]
-    return Result(accuracies, "\n".join(lines), {"tta": figures.tta_curves(accuracies)})
+    lines.append(shortcut_text(shortcut := shortcut_score(diagrams, labels)))
+    return Result(
+        {**accuracies, SHORTCUT: shortcut}, "\n".join(lines), {"tta": figures.tta_curves(accuracies)}
+    )
 
 
 @torch.no_grad()
@@ -131,8 +164,10 @@ def trees(classifier: KnotClassifier, count: int | None) -> Result:
 
 def curves(histories: Mapping[str, list[Metrics]]) -> Result:
     """The learning curves of several runs in one figure."""
-    lines = [
-        "{}: {accuracy:.1%} after {step:,} steps and {cpu_minutes:.1f} CPU minutes".format(run, **history[-1])
-        for run, history in histories.items()
-    ]
+    lines = []
+    for run, (*_, last) in histories.items():
+        name, layout = ("error", ".4g") if "error" in last else ("accuracy", ".1%")
+        shortcut = f" ({shortcut_text(last[key], layout)})" if (key := f"shortcut_{name}") in last else ""
+        effort = "{step:,} steps and {cpu_minutes:.1f} CPU minutes".format(**last)
+        lines.append(f"{run}: {name} {last[name]:{layout}}{shortcut} after {effort}")
     return Result(histories, "\n".join(lines), {"curves": learning_curves(histories)})

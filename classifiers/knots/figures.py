@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 from matplotlib import colormaps
+from matplotlib.colors import ListedColormap, PowerNorm
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
@@ -16,15 +17,15 @@ def _grouped_bars(table: Table, series: Sequence[str], width: float) -> Figure:
     for index, name in enumerate(series):
         offset = (index - (len(series) - 1) / 2) * step
         axes.bar(places + offset, [row[name] for row in table.values()], step, label=name)
-    axes.set(xticks=places, xticklabels=list(table), ylim=(0, 1))
+    axes.set(xticks=places, xticklabels=list(table))
     axes.margins(x=0.01)
-    figure.legend(loc="outside upper center", ncols=len(series))
+    figure.legend(loc="outside lower center", ncols=len(series))
     return figure
 
 
-def split_bars(accuracies: Table) -> Figure:
-    figure = _grouped_bars(accuracies, list(accuracies["paper"]), width=5)
-    figure.supylabel("accuracy")
+def split_bars(scores: Table, kind: str) -> Figure:
+    figure = _grouped_bars(scores, list(scores["paper"]), width=6)
+    figure.supylabel(kind)
     return figure
 
 
@@ -35,9 +36,9 @@ def class_scores(scores: Table) -> Figure:
 def confusion(counts: NDArray[np.integer], threshold: float, names: Sequence[str]) -> Figure:
     figure = Figure(figsize=(12, 5.8), layout="constrained")
     plain, thresholded = figure.subplots(1, 2)
-    figure.colorbar(plain.imshow(counts), shrink=0.8)
-    thresholded.imshow(counts > threshold, cmap="gray", vmin=0, vmax=1)
-    for axes, title in ((plain, "diagrams"), (thresholded, f"white: more than {threshold:g} diagrams")):
+    figure.colorbar(plain.imshow(counts, cmap="Blues", norm=PowerNorm(0.5)), shrink=0.8)
+    thresholded.imshow(counts > threshold, cmap=ListedColormap(["none", "tab:red"]), vmin=0, vmax=1)
+    for axes, title in ((plain, "diagrams"), (thresholded, f"red: more than {threshold:g} diagrams")):
         axes.set(title=title, xlabel="predicted", ylabel="true")
         axes.set_xticks(range(len(names)), names, rotation=90, fontsize=7)
         axes.set_yticks(range(len(names)), names, fontsize=7)
@@ -45,13 +46,16 @@ def confusion(counts: NDArray[np.integer], threshold: float, names: Sequence[str
 
 
 def accuracy_by_moves(accuracies: NDArray[np.floating], sizes: Sequence[int], moves: Sequence[int]) -> Figure:
-    figure = Figure(figsize=(11, 4), layout="constrained")
+    """Colour is size. The paper's heat map of the same numbers is in greys."""
+    figure = Figure(figsize=(12, 4.4), layout="constrained")
     curves, heat_map = figure.subplots(1, 2)
-    for size, row, shade in zip(sizes, accuracies, np.linspace(0, 1, len(sizes)), strict=True):
+    for size, row, shade in zip(sizes, accuracies, np.linspace(0.05, 0.95, len(sizes)), strict=True):
         curves.plot(moves, row, color=colormaps["turbo"](shade), label=str(size))
-    curves.set(xlabel="moves", ylabel="accuracy")
+    curves.set(xlabel="moves", ylabel="accuracy", xscale="log", ylim=(0, 1))
     figure.legend(title="size", loc="outside left center", fontsize="small")
-    figure.colorbar(heat_map.pcolormesh(moves, sizes, accuracies), label="accuracy")
+    cells = heat_map.pcolormesh(range(len(moves)), sizes, accuracies, cmap="Greys", vmin=0, vmax=1)
+    figure.colorbar(cells, label="accuracy")
+    heat_map.set_xticks(range(len(moves)), [f"{count:,}" for count in moves], rotation=90)
     heat_map.set(xlabel="moves", ylabel="size")
     return figure
 

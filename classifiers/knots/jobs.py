@@ -16,7 +16,7 @@ from classifiers.knots.models import BUILDERS, call_in_chunks
 from classifiers.knots.settings import BiLSTMSettings, StreamSettings
 from classifiers.knots.shortcut import shortcut_score, shortcut_text
 from classifiers.knots.stream import Stream, sample_on
-from classifiers.knots.task import Task, file_task, naming_task
+from classifiers.knots.task import Task, task_of
 from knotgym.knots.sample import Scrambler
 from knotgym.learning.muon import Muon
 
@@ -38,9 +38,8 @@ class StreamJob(Job[AnySettings]):
 
     @functools.cached_property
     def task(self) -> Task:
-        if self.settings.csv:
-            return file_task(self.settings.csv, self.settings)
-        return naming_task(self.classes or self.settings.knots, self.settings.mirrors)
+        settings = self.settings
+        return task_of(dataclasses.replace(settings, knots=tuple(self.classes)) if self.classes else settings)
 
     @functools.cached_property
     def stream(self) -> Stream:

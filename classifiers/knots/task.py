@@ -42,7 +42,7 @@ def _knot_key(rows: NDArray[np.int32], label: int | None, is_mirrored: bool) -> 
     return tuple(found.factors) if found.name else diagram
 
 
-def naming_task(knots: Sequence[str], mirrors: bool) -> Task:
+def _naming_task(knots: Sequence[str], mirrors: bool) -> Task:
     """One class for each knot, and with `mirrors` one for each mirror image that is another knot."""
     starts = read_starts(knots or None)
     names = [starts.names[label] for label in starts.labels]
@@ -83,7 +83,7 @@ def _hold_out(grids: Grids, labels: Sequence[Hashable]) -> NDArray[np.bool_]:
     return is_held_out
 
 
-def file_task(path: str, settings: StreamSettings) -> Task:
+def _file_task(path: str, settings: StreamSettings) -> Task:
     """A property of the file's knots."""
     classes: tuple[str, ...] = ()
     if settings.number_column:
@@ -98,3 +98,9 @@ def file_task(path: str, settings: StreamSettings) -> Task:
         raise ValueError(f"{path} has too few knots: those to train on need two or more labels or numbers")
     names = tuple(f"knot {place + 1} of {path}" for place in range(len(grids)))
     return Task(starts_of(grids, range(len(grids)), names), targets, classes, is_held_out)
+
+
+def task_of(settings: StreamSettings) -> Task:
+    return (
+        _file_task(settings.csv, settings) if settings.csv else _naming_task(settings.knots, settings.mirrors)
+    )

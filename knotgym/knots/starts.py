@@ -1,14 +1,12 @@
 """The grids that `sample` starts from, for any names, codes or diagrams."""
 
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from knotgym.codes.drawn_code import DrawnCode
-from knotgym.grid.moves import PADDING
+from knotgym.grid.moves import PADDING, Rows
 from knotgym.knots.diagram import Diagram
 from knotgym.knots.parse import read_one
 from knotgym.search.solver import shrunk
@@ -36,24 +34,32 @@ class Starts(NamedTuple):
 
 def table_label(knot: Any) -> int | None:
     """A name's place in `knot_names()`; None for a mirror image, a sum or anything else."""
-    with suppress(ValueError):
-        image, *others = read_name(knot, _LARGEST_SUM).images or [0] if isinstance(knot, str) else [1]
-        return None if others or image % 2 else image // 2
-    return None
+    if not isinstance(knot, str):
+        return None
+    try:
+        image, *other_summands = read_name(knot, _LARGEST_SUM).images or [0]
+    except ValueError:
+        return None
+    return None if other_summands or image % 2 else image // 2
 
 
 def start_rows(knot: Any) -> NDArray[np.int32]:
     """A `Diagram` as it is, a name as the table's minimal grid, and any other code simplified."""
-    drawn: DrawnCode = read_one(knot)
+    drawn = read_one(knot)
     return drawn.rows if isinstance(knot, Diagram) else shrunk(drawn.rows, above=drawn.floor)
 
 
-def starts_of(grids: Sequence[NDArray[np.int32]], labels: Iterable[int], names: tuple[str, ...]) -> Starts:
+def pad(grids: Sequence[Rows]) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+    """Valid grids as one array [count, 2, width], and their sizes."""
     sizes = np.array([rows.shape[1] for rows in grids], np.int32)
-    padded = np.full((len(grids), 2, sizes.max()), PADDING, np.int32)
+    padded = np.full((len(grids), 2, sizes.max(initial=0)), PADDING, np.int32)
     for place, rows in enumerate(grids):
         padded[place, :, : sizes[place]] = rows
-    return Starts(padded, sizes, np.fromiter(labels, np.int64), names)
+    return padded, sizes
+
+
+def starts_of(grids: Sequence[Rows], labels: Iterable[int], names: tuple[str, ...]) -> Starts:
+    return Starts(*pad(grids), np.fromiter(labels, np.int64), names)
 
 
 def read_starts(knots: AnyKnots) -> Starts:

@@ -86,8 +86,8 @@ def test_a_model_of_other_knots_gives_their_names(tmp_path):
     diagrams, labels = knotgym.sample(100, 11, 0, knots=["3_1", "10_132"], seed=0)
     guesses = np.array(model.names)[model.predict(diagrams).argmax(1)]
     assert np.mean(guesses == np.array(knotgym.KNOT_NAMES)[labels]) > 0.9
-    with pytest.raises(SystemExit, match="other classes than the test sets'"):
-        evaluate.main(["--model", str(tmp_path)])
+    with pytest.raises(SystemExit, match="report is for the 36 knots"):
+        evaluate.main(["report", "--model", str(tmp_path)])
 
 
 @pytest.mark.parametrize(("declared", "names"), [(("Conway", "other"), ("Conway", "other")), (None, NUMBERS)])
