@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from agents.swaps import EpisodeMemories, charges
 from knotgym.grid.features import Features, describe_moves
 from knotgym.grid.kinds import action_count
 from knotgym.grid.move import Move
@@ -15,6 +16,8 @@ from knotgym.grid.validity import checked_sizes
 
 Actions = NDArray[np.int64]
 Masks = NDArray[np.bool_]
+
+_TIE_BREAK = 0.05  # noise in the scores of an agent with memory, so that a second try is a new one
 
 
 class Predictor(Protocol):
@@ -28,6 +31,8 @@ class Moves(NamedTuple):
     actions: Actions  # [moves]
     features: Features  # [moves, MOVE_FEATURES]
     diagram_features: Features  # [diagrams, DIAGRAM_FEATURES]
+    diagrams: NDArray[np.int32]  # [diagrams, 2, max_size], padded
+    sizes: NDArray[np.int32]
 
 
 def map_arrays(function: Callable[..., Any], observations: Any) -> Any:
@@ -50,7 +55,8 @@ def whole_numbers(observations: ArrayLike) -> NDArray[Any]:
 def moves_of(observations: NDArray[Any]) -> Moves:
     """Describe the moves of observations [count, 2 * max_size]; a ValueError unless each is a knot."""
     diagrams = np.ascontiguousarray(whole_numbers(observations), np.int32).reshape(len(observations), 2, -1)
-    return Moves(*describe_moves(diagrams, checked_sizes(diagrams)))
+    sizes = checked_sizes(diagrams)
+    return Moves(*describe_moves(diagrams, sizes), diagrams, sizes)
 
 
 class Agent(ABC):
@@ -95,7 +101,14 @@ class Agent(ABC):
 
 
 class ScoringAgent(Agent):
-    """Samples an exchange or a destabilisation by the softmax of scores, and any move if there is neither."""
+    """Makes an exchange or a destabilisation, and any move if there is neither.
+
+    It samples by the softmax of its scores. With `memory` it takes the best, after a charge for repeats.
+    """
+
+    def __init__(self, seed: int | None = None, memory: bool = False) -> None:
+        super().__init__(seed)
+        self.memory, self._episodes = memory, EpisodeMemories()
 
     @abstractmethod
     def score(self, moves: Moves) -> NDArray[np.float32]:
@@ -104,11 +117,18 @@ class ScoringAgent(Agent):
     def act(self, observations: NDArray[Any], masks: Masks, deterministic: bool) -> Actions:
         moves = moves_of(observations)
         scores = self.score(moves)
-        table = np.full(masks.shape, -np.inf, np.float32)
         noise = 0 if deterministic else self.rng.gumbel(size=len(scores))
-        table[moves.owners, moves.actions] = np.where(
-            masks[moves.owners, moves.actions], scores + noise, -np.inf
-        )
+        if not self.memory:
+            return self._best_legal(moves, scores + noise, masks)
+        memories = self._episodes.take(moves.diagrams)
+        scores = scores - charges(memories, moves.sizes, moves.owners, moves.actions)
+        actions = self._best_legal(moves, scores + _TIE_BREAK * noise, masks)
+        self._episodes.put(moves.diagrams, moves.sizes, memories, actions)
+        return actions
+
+    def _best_legal(self, moves: Moves, scores: NDArray[Any], masks: Masks) -> Actions:
+        table = np.full(masks.shape, -np.inf, np.float32)
+        table[moves.owners, moves.actions] = np.where(masks[moves.owners, moves.actions], scores, -np.inf)
         actions = table.argmax(axis=1)
         if (stuck := np.isneginf(table[np.arange(len(actions)), actions])).any():
             actions[stuck] = self.choose_any(masks[stuck])

@@ -17,6 +17,7 @@ SCRIPTED: dict[str, Callable[[int | None], Any]] = {
     "random": RandomAgent,
     "greedy": GreedyAgent,
     "rule": RuleAgent,
+    "rule-with-memory": lambda seed: RuleAgent(seed, memory=True),
     "simplifier": SimplifierAgent,
 }
 BUILT_IN = (*SCRIPTED, "untrained", "unknotter")

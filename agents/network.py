@@ -37,7 +37,9 @@ class MoveScorer(nn.Module):
 
     def forward(self, moves: Moves) -> tuple[Tensor, Tensor]:
         """The moves' logits [moves], and the diagrams' values [diagrams, 1]."""
-        owners, _, features, diagrams = (torch.as_tensor(a, device=self.score.weight.device) for a in moves)
+        owners, _, features, diagrams = (
+            torch.as_tensor(a, device=self.score.weight.device) for a in moves[:4]
+        )
         first = (self.move_in(features) + self.diagram_in(diagrams).index_select(0, owners)).relu_()
         counts = torch.bincount(owners, minlength=len(diagrams)).clamp(min=1)
         means = first.new_zeros(len(diagrams), self.width).index_add_(0, owners, first) / counts[:, None]
@@ -102,10 +104,10 @@ class LinePolicy(MaskableActorCriticPolicy):
 
 
 class NetworkAgent(ScoringAgent):
-    """Plays as the `LinePolicy` with this network does."""
+    """Without `memory`, it plays as the `LinePolicy` with this network does."""
 
-    def __init__(self, network: MoveScorer, seed: int | None = None) -> None:
-        super().__init__(seed)
+    def __init__(self, network: MoveScorer, seed: int | None = None, memory: bool = True) -> None:
+        super().__init__(seed, memory)
         self.network = network
 
     @torch.inference_mode()

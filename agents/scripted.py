@@ -61,8 +61,9 @@ class RuleAgent(ScoringAgent):
         seed: int | None = None,
         weights: Mapping[str, float] = TUNED_WEIGHTS,
         locked_temperature: float = 2.5,
+        memory: bool = False,
     ) -> None:
-        super().__init__(seed)
+        super().__init__(seed, memory)
         self.locked_temperature = locked_temperature
         self.weights = np.zeros(len(MOVE_FEATURE_NAMES), np.float32)
         for name, weight in weights.items():
