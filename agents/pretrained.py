@@ -17,6 +17,7 @@ from agents.network import MODEL, MoveScorer, NetworkAgent
 from agents.surgeon import network as surgeon
 from agents.tokens import network as token_network
 from agents.tokens.policy import TokenAgent
+from agents.unknotter import network as line_network
 from knotgym.learning.weights import Config, load_weights
 
 SHIPPED = {path.stem: path for path in sorted((Path(__file__).parent / "data").glob("*.safetensors"))}
@@ -24,12 +25,14 @@ SHIPPED = {path.stem: path for path in sorted((Path(__file__).parent / "data").g
 # How each model that weights can name is rebuilt, and the agent that plays each kind of network.
 _BUILDERS: dict[str, Callable[[Config], nn.Module]] = {
     MODEL: lambda config: MoveScorer(config["width"]),
+    line_network.MODEL: line_network.build,
     token_network.MODEL: token_network.build,
     masked_ppo.MODEL: masked_ppo.build,
     surgeon.MODEL: surgeon.build,
 }
 _AGENTS: dict[type[nn.Module], Callable[[Any, int | None], Any]] = {
     MoveScorer: NetworkAgent,
+    line_network.LineNetwork: NetworkAgent,
     token_network.TokenNetwork: TokenAgent,
     masked_ppo.ActorCritic: masked_ppo.MlpAgent,
     surgeon.SurgeryValue: surgeon.Surgeon,

@@ -1,0 +1,1 @@
+"""The shipped `unknotter`: a graph network on engineered features; see docs/agents.md."""
