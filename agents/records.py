@@ -5,18 +5,19 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import reduce
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import tyro
 from tqdm import tqdm
 
-from agents.evaluate import play_benchmark
-from agents.instances import SURGERY_ENVS, Instance, load_benchmark
+from agents.episodes import NO_BUDGET, is_player, play
+from agents.instances import SURGERY_ENVS, load_benchmark
 from agents.interface import Actions
 from agents.lookup import find_agent
 from agents.proofs import untying_certificate, write_certificates
 from agents.solutions import fewest_moves, shortened
+from knotgym.checks import check_integer
 from knotgym.cli.verification import certificate_texts
 from knotgym.envs import surgery_pools
 from knotgym.envs.tiers import POOL_FOLDER, SPLITS, TIERS, load_pool, save_pool, tier_id
@@ -35,7 +36,8 @@ Split = Literal["evaluation", "training"]
 _Places = dict[tuple[str | None, bytes], tuple[str, str, str, int, int]]
 
 _ENV_OF = {UnknottingBound: "Unknotting-v0", GenusBound: "SliceGenus-v0"}
-_WORTH_SHORTENING = 1.15  # of the best known length
+_WORTH_SHORTENING = 1.25  # of the best known length
+_TRIES_AT_ONCE = 800
 
 
 class Entry(NamedTuple):
@@ -126,60 +128,76 @@ def merge(path: tyro.conf.Positional[Path], folder: Path = POOL_FOLDER) -> None:
 
 def improve(
     on: Tier,
-    agents: tuple[str, ...] = (),
+    agents: tuple[str, ...] = ("rule",),
+    keep: tuple[int, ...] = (0, 1, 2, 4, 6, 8, 10, 12),
+    tries: int = 8,
+    rounds: int = 100,
     split: Split = "evaluation",
-    keep: int = 0,
-    rounds: int = 30,
-    budget: int | None = None,
     limit: int | None = None,
     seed: int = 0,
     out: Path | None = None,
 ) -> None:
-    """Look for shorter solutions, and write any to records.jsonl in a new folder.
+    """Look for shorter solutions, and write any to records.jsonl in a new folder, batch by batch.
 
     Args:
         on: The tier.
-        agents: As in agents.evaluate. Their solutions are shortened; with none, the best known ones are.
-        split: Which of its diagrams.
-        keep: Let the agents go on from where the best known solution has removed so many lines.
-        rounds: Of local search on each solution.
-        budget: As in agents.evaluate.
+        agents: As in agents.evaluate.
+        keep: For each number, the agents go on from where the best solution has removed so many lines.
+        tries: Of each agent, from each such diagram.
+        rounds: Of local search on the best solution at the end, and a third as many at the start.
+        split: Which of the tier's diagrams.
         limit: Take only this many diagrams, from the start.
         seed: Fixes all random choices.
         out: A new or empty folder. By default, the first free runs/records-N.
     """
-    benchmark, known = load_benchmark(on, split=split, limit=limit), load_pool(on, split).solutions
-    players = [find_agent(name, seed) for name in agents]
-    path = new_run_folder("records", out) / "records.jsonl"
-    heads = [_until_gone(known[row], keep, each) for row, each in enumerate(benchmark.instances)]
-    middles = [
-        each._replace(diagram=reduce(Diagram.apply, head.tolist(), each.diagram), lower=0)
-        for each, head in zip(benchmark.instances, heads, strict=True)
-    ]
-    candidates = [[] if players else [known[row]] for row in range(len(heads))]
-    for name, player in zip(agents, players, strict=True):
-        with tqdm(desc=name, total=len(heads), leave=False) as bar:
-            episodes = play_benchmark(player, benchmark._replace(instances=middles), budget, seed, bar.update)
-        for own, head, episode in zip(candidates, heads, episodes, strict=True):
-            own += [np.concatenate([head, episode.actions])] * episode.solved
-    records = []
-    for row, each in enumerate(tqdm(benchmark.instances, "shortening", leave=False)):
-        near = [actions for actions in candidates[row] if len(actions) < _WORTH_SHORTENING * len(known[row])]
-        best = min([known[row], *(_polished(each, actions, rounds, seed) for actions in near)], key=len)
-        if best is not known[row]:
-            records.append(untying_certificate(each.diagram, best, "no_stabilisation", each.max_size))
-    write_certificates(path, records)
+    instances, known = load_benchmark(on, split=split, limit=limit).instances, load_pool(on, split).solutions
+    players, count = [find_agent(name, seed) for name in agents], check_integer("tries", tries, 1, 10**4)
+    check_integer("seed", seed, 0, 2**63)
+    path, records = new_run_folder("records", out) / "records.jsonl", []
+    unsettled = [row for row, each in enumerate(instances) if each.lower < len(known[row])]
+    for rows in tqdm(np.array_split(unsettled, 1 + len(unsettled) * count // _TRIES_AT_ONCE), leave=False):
+        diagrams = [instances[row].diagram for row in rows]
+        best = [_polished(instances[row].diagram, known[row], rounds // 3, seed) for row in rows]
+        for lines, player in itertools.product(keep, players):
+            best = _retried(player, diagrams, best, lines, count, seed)
+        for row, diagram, actions in zip(rows, diagrams, best, strict=True):
+            if len(actions := _polished(diagram, actions, rounds, seed)) < len(known[row]):
+                records.append(untying_certificate(diagram, actions, "no_stabilisation", diagram.size))
+        write_certificates(path, records)
     print(f"{len(records):,} records are in {path}")
 
 
-def _until_gone(actions: Actions, lines: int, instance: Instance) -> Actions:
-    removes = actions_of_family("destabilise", instance.max_size)[actions]
-    return actions[np.cumsum(removes) - removes < lines].astype(np.int64)
+def _retried(
+    agent: Any, diagrams: list[Diagram], solutions: list[Actions], lines: int, tries: int, seed: int
+) -> list[Actions]:
+    """Each solution, with a new ending after so many lines are gone if the agent finds one as short."""
+    if not diagrams:
+        return []
+    max_size = max(diagram.size for diagram in diagrams)
+    removes = actions_of_family("destabilise", max_size)
+    cuts = [np.count_nonzero(np.cumsum(removes[each]) - removes[each] < lines) for each in solutions]
+    heads, tails = zip(
+        *(np.split(each, [cut]) for each, cut in zip(solutions, cuts, strict=True)), strict=True
+    )
+    middles = [reduce(Diagram.apply, head.tolist(), each) for head, each in zip(heads, diagrams, strict=True)]
+    limits = [int(_WORTH_SHORTENING * len(tail)) + 1 for tail in tails]
+    budget = NO_BUDGET if is_player(agent) else limits * tries
+    episodes = play(
+        agent, middles * tries, max_moves=max(limits), budget=budget,
+        target_size=MIN_SIZE, max_size=max_size, moves="no_stabilisation",
+    )  # fmt: skip
+    better = []
+    for index, (head, tail, middle) in enumerate(zip(heads, tails, middles, strict=True)):
+        found = sorted((each.actions for each in episodes[index :: len(heads)] if each.solved), key=len)
+        endings = sorted((_polished(middle, actions, 6, seed) for actions in found[:3]), key=len)
+        ending = min([*(_polished(middle, each, 15, seed + 1) for each in endings[:1]), tail], key=len)
+        better.append(np.concatenate([head, ending]))
+    return better
 
 
-def _polished(instance: Instance, actions: Actions, rounds: int, seed: int) -> Actions:
+def _polished(diagram: Diagram, actions: Actions, rounds: int, seed: int) -> Actions:
     try:
-        return shortened(instance.diagram, actions, rounds, seed)
+        return shortened(diagram, actions, rounds, seed)
     except ValueError:  # it translates, or has an illegal move
         return actions
 

@@ -24,7 +24,7 @@ def run(command):
     records.main(command.split())
 
 
-@pytest.mark.parametrize("flags", ["", "--agents rule@8 --keep 3"])
+@pytest.mark.parametrize("flags", ["--keep 0 9 --tries 2", "--agents rule@4 --keep 3 --tries 1"])
 def test_records_are_found_checked_and_merged(pools, capsys, flags):
     run(f"improve --on hard --split training --limit 4 --out found {flags}")
     count = len(Path("found/records.jsonl").read_text().splitlines())
