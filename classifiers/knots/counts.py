@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from classifiers.knots.geometry import crossing_signs
 
-_KINDS = 6
+_MIRRORED_KINDS = [1, 0, 4, 5, 2, 3]
 _STARTING_NOISE = 0.1
 
 
@@ -27,7 +27,10 @@ class CountingHeads(nn.Module):
         """An unsigned head takes its sum's absolute value, so that it can agree on mirror images."""
         super().__init__()
         self.signed = signed
-        self.weights = nn.Parameter(_STARTING_NOISE * torch.randn(_KINDS, signed + unsigned))
+        noise = _STARTING_NOISE * torch.randn(len(_MIRRORED_KINDS), signed + unsigned)
+        # A sum that mirroring negates. Most other sums never change sign, and would learn only the size.
+        noise[:, signed:] -= noise[_MIRRORED_KINDS, signed:]
+        self.weights = nn.Parameter(noise)
 
     def forward(self, diagrams: Tensor) -> Tensor:
         """[batch, head]."""
