@@ -73,7 +73,7 @@ def small_job(model: str, **changes: Any) -> Job[Any]:
     changes = {"width": 16, "validation_count": 8} | changes
     if model == "bilstm":
         return BiLSTMJob(replace(train_bilstm.PRESETS["laptop"], **changes))
-    return TransformerJob(replace(train_transformer.PRESETS["laptop"], trees=2, layers=1, **changes))
+    return TransformerJob(replace(train_transformer.PRESETS["softmax"], trees=2, layers=1, **changes))
 
 
 def trained_weights(model: str, **changes: Any) -> torch.Tensor:

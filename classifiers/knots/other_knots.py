@@ -54,6 +54,5 @@ def _all_knots() -> Starts:
 def other_knots(share: Share, classes: Collection[str | None]) -> Starts:
     """The knots of a share that have none of the names in `classes`."""
     knots = _all_knots()
-    return knots.only(
-        np.flatnonzero([_share_of(name) == share and name not in classes for name in knots.names])
-    )
+    is_wanted = [_share_of(name) == share and name not in classes for name in knots.names]
+    return knots.only(np.flatnonzero(is_wanted))

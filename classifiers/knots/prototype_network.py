@@ -13,7 +13,7 @@ from classifiers.knots.trees import RotaryHeads
 DOUBT = 0.01  # the chance that is left to a class which only the counts refuse: the shrinking may have failed
 _TRIES = 4  # about one tree head in four becomes steady, depending on its starting noise
 _SIGNED, _UNSIGNED = 8, 32
-_VARIETY = 10  # or every counting head settles for the size
+_VARIETY = 10  # or the counting heads may all settle for one count
 
 
 class Lesson(NamedTuple):
@@ -26,10 +26,8 @@ class PrototypeNetwork(nn.Module):
     def __init__(self, trees: int, classes: int) -> None:
         super().__init__()
         self.trees, self.by_trees = RotaryHeads(_TRIES * trees), Prototypes(_TRIES * trees, classes)
-        self.counts, self.by_counts = (
-            CountingHeads(_SIGNED, _UNSIGNED),
-            Prototypes(_SIGNED + _UNSIGNED, classes),
-        )
+        self.counts = CountingHeads(_SIGNED, _UNSIGNED)
+        self.by_counts = Prototypes(_SIGNED + _UNSIGNED, classes)
 
     def forward(self, diagrams: Tensor, are_shrunk: bool = True, lesson: Lesson | None = None) -> Tensor:
         """Log probabilities [batch, classes], which leave out "none"; or, given a lesson, the training loss.

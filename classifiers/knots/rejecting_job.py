@@ -1,7 +1,7 @@
 """The job of `train_transformer` for a model that can answer "none of these"."""
 
 import functools
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -30,9 +30,9 @@ _OTHERS_SIZE, _OTHERS_MOVES = 20, 300
 _LESSON_SIZE, _LESSON_MOVES = 11, 1000
 
 
-def _shrunk(diagrams: Iterable[NDArray[np.integer]], seed: int) -> Tensor:
+def _shrunk(diagrams: Sequence[NDArray[np.integer]], seed: int) -> Tensor:
     """Padded as the network takes them: with rows whose X is on their O."""
-    padded = starts_of(list(diagrams), (), ()).grids
+    padded = starts_of(diagrams, labels=(), names=()).grids
     smaller, sizes = shrink(padded, spawn_seeds(seed, len(padded)))
     smaller = smaller[..., : sizes.max()]
     return torch.from_numpy(np.where(smaller == PADDING, np.arange(sizes.max()), smaller))
@@ -60,9 +60,8 @@ class RejectingJob(TransformerJob):
         return True
 
     def _others(self, share: Share) -> Starts:
-        return other_knots(
-            share, {identify(Diagram.from_array(rows)).name for rows in self.task.starts.grids}
-        )
+        classes = {identify(Diagram.from_array(rows)).name for rows in self.task.starts.grids}
+        return other_knots(share, classes)
 
     @functools.cached_property
     def _training_others(self) -> Starts:
@@ -91,7 +90,7 @@ class RejectingJob(TransformerJob):
     def _validation_views(self) -> tuple[Tensor, Tensor]:
         scrambler = Scrambler(self._others("validation"), _OTHERS_SIZE, _OTHERS_MOVES, True, True)
         others, _ = scrambler(spawn_seeds(VALIDATION_SEED, self.settings.validation_count))
-        return _shrunk(self.validation_set[0].numpy(), 0), _shrunk(others, 0)
+        return _shrunk(list(self.validation_set[0].numpy()), 0), _shrunk(list(others), 0)
 
     def validate(self, model: Forward, device: torch.device) -> dict[str, float]:
         """A diagram counts as named if a class gets over a half, as in `classify`."""

@@ -3,7 +3,7 @@
 The graph has one node for each row. A row points to the row before it along the knot, and to every row
 whose vertical edge it passes under. Kirchhoff's matrix-tree theorem gives the sum as a determinant.
 
-Some tables of weights make that sum the Alexander polynomial at a point. The tables start as noise,
+Some weights make that sum the Alexander polynomial at a point. The weights start as noise,
 and the sum is then no invariant: training has to find them, from class labels alone.
 """
 
