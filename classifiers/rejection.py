@@ -91,7 +91,7 @@ def rejection(model: str = "knots", count: int | None = None) -> None:
     namers = _namers(classifier)
     print(f"{'Named rightly':20}{'diagrams':>9}" + "".join(f"{title:>14}" for title in namers))
     for split in get_args(Split):
-        diagrams, labels = (part[:count] for part in load_split(split))
+        diagrams, labels = load_split(split, count)
         names = np.array(PAPER_NAMES, object)[labels]
         _print_row(split, diagrams, [np.array(name(diagrams), object) == names for name in namers.values()])
     print("Named, so wrongly")

@@ -40,7 +40,7 @@ def test_shipped_model_names_table_knots_of_either_chirality(shipped):
 
 @pytest.mark.parametrize("split", ["paper", "mixed", "foreign"])
 def test_shipped_model_is_accurate_with_and_without_shrinking(shipped, split):
-    diagrams, labels = (part[:360] for part in load_split(split))
+    diagrams, labels = load_split(split, 360)
     names = [shipped.names[label] for label in labels]
     assert shipped.classify(diagrams) == shipped.classify(diagrams, shrink=False) == names
 
