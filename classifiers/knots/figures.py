@@ -76,6 +76,7 @@ def heads_against_alexander(
     """Each pair of arrays is [diagram, head], and each head has a colour."""
     figure = Figure(figsize=(9, 3.6), layout="constrained")
     for axes, (name, (exact, outputs)) in zip(figure.subplots(1, 2), points.items(), strict=True):
+        axes.set_prop_cycle(color=colormaps["viridis"](np.linspace(0, 1, outputs.shape[1])))
         axes.plot(exact, outputs, ".", markersize=2)
         axes.set(title=name, xlabel="log |Δ(t)| at the head's best t", ylabel="the head's output")
     return figure
