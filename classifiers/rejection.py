@@ -14,6 +14,7 @@ from classifiers.knots.shrinking import shrink
 from classifiers.knots.splits import TEST_SEED, TEST_SIZE, Split, load_split
 from knotgym.checks import check_integer
 from knotgym.compiled.rng import spawn_seeds
+from knotgym.grid.moves import Rows
 from knotgym.invariants.alexander import alexander
 from knotgym.knots.sample import Scrambler, sample
 from knotgym.knots.starts import read_starts
@@ -22,19 +23,18 @@ from knotgym.learning.command import learning_command
 if TYPE_CHECKING:
     from classifiers.knots.classifier import KnotClassifier
 
-Diagrams = NDArray[np.integer]
-Namer = Callable[[Diagrams], Sequence[str | None]]
+Namer = Callable[[Rows], Sequence[str | None]]
 
 _MOVES = 20_000  # as in the mixed split
 _DIAGRAMS_PER_PRIME, _DIAGRAMS_PER_SUM, _DIAGRAMS_PER_LOOKALIKE = 4, 10, 1000
 
 
-def _other_diagrams(classes: Sequence[str], count: int | None) -> dict[str, Diagrams]:
+def _other_diagrams(classes: Sequence[str], count: int | None) -> dict[str, Rows]:
     """Equally many scrambles of each knot of the test share, and many of each lookalike."""
     knots = other_knots("test", classes)
     is_sum = np.array(["#" in knots.names[label] for label in knots.labels])
 
-    def scrambles(chosen: NDArray[np.bool_], each: int) -> Diagrams:
+    def scrambles(chosen: NDArray[np.bool_], each: int) -> Rows:
         scramblers = {
             place: Scrambler(knots.only(np.array([place])), TEST_SIZE, _MOVES, True, True)
             for place in np.flatnonzero(chosen)[:count].tolist()
@@ -57,7 +57,7 @@ def _namers(model: "KnotClassifier") -> dict[str, Namer]:
     classes = read_starts(None)
     polynomials = {alexander(classes.rows(place)): name for place, name in enumerate(model.names)}
 
-    def shrunk(diagrams: Diagrams) -> list[Diagrams]:
+    def shrunk(diagrams: Rows) -> list[Rows]:
         smaller, sizes = shrink(diagrams, spawn_seeds(0, len(diagrams)))
         return [rows[:, :size].copy() for rows, size in zip(smaller, sizes, strict=True)]
 
@@ -70,7 +70,7 @@ def _namers(model: "KnotClassifier") -> dict[str, Namer]:
     }
 
 
-def _print_row(title: str, diagrams: Diagrams, hits: Sequence[NDArray[np.bool_]]) -> None:
+def _print_row(title: str, diagrams: Rows, hits: Sequence[NDArray[np.bool_]]) -> None:
     print(f"{title:20}{len(diagrams):9,}" + "".join(f"{each.mean():14.2%}" for each in hits))
 
 
@@ -95,10 +95,8 @@ def rejection(model: str = "knots", count: int | None = None) -> None:
         names = np.array(PAPER_NAMES, object)[labels]
         _print_row(split, diagrams, [np.array(name(diagrams), object) == names for name in namers.values()])
     print("Named, so wrongly")
-    for title, diagrams in _other_diagrams(PAPER_NAMES, count).items():
-        _print_row(
-            title, diagrams, [np.array(name(diagrams), object).astype(bool) for name in namers.values()]
-        )
+    for title, others in _other_diagrams(PAPER_NAMES, count).items():
+        _print_row(title, others, [np.array(name(others), object).astype(bool) for name in namers.values()])
 
 
 def main(args: Sequence[str] | None = None) -> None:

@@ -17,7 +17,7 @@ from classifiers.knots.prototype_network import Lesson
 from classifiers.knots.shrinking import shrink
 from classifiers.knots.transformer_job import TransformerJob
 from knotgym.compiled.rng import spawn_seeds
-from knotgym.grid.moves import PADDING
+from knotgym.grid.moves import PADDING, Rows
 from knotgym.knots.diagram import Diagram
 from knotgym.knots.identify import identify
 from knotgym.knots.sample import Scrambler
@@ -30,7 +30,7 @@ _OTHERS_SIZE, _OTHERS_MOVES = 20, 300
 _LESSON_SIZE, _LESSON_MOVES = 11, 1000
 
 
-def _shrunk(diagrams: Sequence[NDArray[np.integer]], seed: int) -> Tensor:
+def _shrunk(diagrams: Sequence[Rows], seed: int) -> Tensor:
     """Padded as the network takes them: with rows whose X is on their O."""
     padded = starts_of(diagrams, labels=(), names=()).grids
     smaller, sizes = shrink(padded, spawn_seeds(seed, len(padded)))
