@@ -1,7 +1,7 @@
 """The one interface of agents: SB3's `predict`, so that any SB3 model is an agent too."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from operator import itemgetter
 from typing import Any, NamedTuple, Protocol
 
@@ -33,6 +33,22 @@ class Moves(NamedTuple):
     diagram_features: Features  # [diagrams, DIAGRAM_FEATURES]
     diagrams: NDArray[np.int32]  # [diagrams, 2, max_size], padded
     sizes: NDArray[np.int32]
+
+    def split(self, count: int) -> Iterator["Moves"]:
+        """In batches of `count` diagrams."""
+        for first in range(0, len(self.sizes), count):
+            whose, which = (
+                slice(first, first + count),
+                slice(*np.searchsorted(self.owners, [first, first + count])),
+            )
+            yield Moves(
+                self.owners[which] - first,
+                self.actions[which],
+                self.features[which],
+                self.diagram_features[whose],
+                self.diagrams[whose],
+                self.sizes[whose],
+            )
 
 
 def map_arrays(function: Callable[..., Any], observations: Any) -> Any:

@@ -1,6 +1,6 @@
-"""A small network that scores every line's moves with the same weights, and so runs at any size."""
+"""The networks on engineered features, as an SB3 policy and as an agent. No weight depends on the size."""
 
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import torch
@@ -9,59 +9,37 @@ from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.distributions import MaskableDistribution
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.type_aliases import GymEnv, Schedule
-from torch import Tensor, nn
+from torch import Tensor
 
 from agents.interface import Moves, ScoringAgent, moves_of
-from agents.settings import MAX_WIDTH
-from knotgym.checks import check_integer
-from knotgym.grid.features import DIAGRAM_FEATURES, MOVE_FEATURES
+from agents.move_scorer import MoveScorer
+from agents.unknotter.network import LineNetwork
 
-MODEL = "move-scorer"  # the name in weights and checkpoints; other features would need another
+Network: TypeAlias = MoveScorer | LineNetwork
+
+_LINES_AT_ONCE = 8192  # an agent's batches stay within the processor's cache
 _LAST_RESORT, _ILLEGAL = -1e4, -1e8  # logits: of translations and stabilisations, and of masked moves
 
 
-class MoveScorer(nn.Module):
-    """Two layers on each move's features. The second also sees the mean of the first over the diagram."""
-
-    def __init__(self, width: int = 64) -> None:
-        super().__init__()
-        self.width = check_integer("width", width, 1, MAX_WIDTH)
-        self.move_in, self.diagram_in = (
-            nn.Linear(MOVE_FEATURES, width, False),
-            nn.Linear(DIAGRAM_FEATURES, width),
-        )
-        self.move_mix, self.diagram_mix = nn.Linear(width, width, False), nn.Linear(width, width)
-        self.score = nn.Linear(width, 1, False)
-        self.direct = nn.Linear(MOVE_FEATURES, 1, False)
-        self.value = nn.Sequential(nn.Linear(width + DIAGRAM_FEATURES, width), nn.ReLU(), nn.Linear(width, 1))
-
-    def forward(self, moves: Moves) -> tuple[Tensor, Tensor]:
-        """The moves' logits [moves], and the diagrams' values [diagrams, 1]."""
-        owners, _, features, diagrams = (
-            torch.as_tensor(a, device=self.score.weight.device) for a in moves[:4]
-        )
-        first = (self.move_in(features) + self.diagram_in(diagrams).index_select(0, owners)).relu_()
-        counts = torch.bincount(owners, minlength=len(diagrams)).clamp(min=1)
-        means = first.new_zeros(len(diagrams), self.width).index_add_(0, owners, first) / counts[:, None]
-        second = (self.move_mix(first) + self.diagram_mix(means).index_select(0, owners)).relu_()
-        logits = self.score(second) + self.direct(features)
-        return logits[:, 0], self.value(torch.cat([means, diagrams], 1))
-
-
 class LinePolicy(MaskableActorCriticPolicy):
-    """`MaskablePPO(LinePolicy, env, policy_kwargs={"width": 64})`, for any knot environment."""
+    """`MaskablePPO(LinePolicy, env, policy_kwargs={"width": 64})`, for any knot environment.
 
-    def __init__(self, *args: Any, width: int = 64, **kwargs: Any) -> None:
-        self.width = width
+    With `"layers"` too, it holds the unknotter's graph network in place of the small one.
+    """
+
+    def __init__(self, *args: Any, width: int = 64, layers: int | None = None, **kwargs: Any) -> None:
+        self.width, self.layers = width, layers
         super().__init__(*args, **kwargs)
 
     def _build(self, lr_schedule: Schedule) -> None:
-        self.network = MoveScorer(self.width)
+        self.network: Network = (
+            LineNetwork(self.width, self.layers) if self.layers else MoveScorer(self.width)
+        )
         settings: dict[str, Any] = {"lr": lr_schedule(1), **self.optimizer_kwargs}
         self.optimizer = self.optimizer_class(self.parameters(), **settings)
 
     def _get_constructor_parameters(self) -> dict[str, Any]:
-        return super()._get_constructor_parameters() | {"width": self.width}
+        return super()._get_constructor_parameters() | self.network.config
 
     def _assess(self, obs: Any, action_masks: Any) -> tuple[Tensor, Tensor]:
         """The log probability of each action, and the values."""
@@ -106,17 +84,18 @@ class LinePolicy(MaskableActorCriticPolicy):
 class NetworkAgent(ScoringAgent):
     """Without `memory`, it plays as the `LinePolicy` with this network does."""
 
-    def __init__(self, network: MoveScorer, seed: int | None = None, memory: bool = True) -> None:
+    def __init__(self, network: Network, seed: int | None = None, memory: bool = True) -> None:
         super().__init__(seed, memory)
         self.network = network
 
     @torch.inference_mode()
     def score(self, moves: Moves) -> NDArray[np.float32]:
-        return self.network(moves)[0].cpu().numpy()
+        parts = moves.split(max(1, _LINES_AT_ONCE // (2 * int(moves.sizes.max()))))
+        return torch.cat([self.network(part)[0] for part in parts]).cpu().numpy()
 
     def to_maskable_ppo(self, env: GymEnv | str, **settings: Any) -> MaskablePPO:
         """A new `MaskablePPO(LinePolicy, env, **settings)` that starts from a copy of these weights."""
-        policy_kwargs = settings.pop("policy_kwargs", {}) | {"width": self.network.width}
+        policy_kwargs = settings.pop("policy_kwargs", {}) | self.network.config
         model = MaskablePPO(LinePolicy, env, policy_kwargs=policy_kwargs, **settings)
         model.policy.network.load_state_dict(self.network.state_dict())  # type: ignore[union-attr]
         return model

@@ -14,7 +14,8 @@ from torch import Tensor
 from tqdm import tqdm
 
 from agents.interface import moves_of
-from agents.network import MODEL, LinePolicy
+from agents.move_scorer import MODEL
+from agents.network import LinePolicy
 from agents.scripted import RuleAgent
 from agents.settings import Settings
 from agents.vec_env import NativeVecEnv

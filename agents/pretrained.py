@@ -13,7 +13,8 @@ import torch
 from torch import nn
 
 from agents import masked_ppo
-from agents.network import MODEL, MoveScorer, NetworkAgent
+from agents.move_scorer import MODEL, MoveScorer
+from agents.network import NetworkAgent
 from agents.surgeon import network as surgeon
 from agents.tokens import network as token_network
 from agents.tokens.policy import TokenAgent
@@ -51,8 +52,7 @@ def load(name: str | Path = "unknotter", seed: int | None = None) -> Any:
 
 
 def untrained(seed: int | None = None) -> NetworkAgent:
-    """The shipped agent's network with its weights drawn at random, as at the start of training."""
-    network = load().network
+    """The small network with its weights drawn at random, as `agents.train` starts. It samples its moves."""
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed or 0)
-        return NetworkAgent(MoveScorer(network.width), seed)
+        return NetworkAgent(MoveScorer(), seed, memory=False)

@@ -1,4 +1,4 @@
-"""Train the line-scoring policy with MaskablePPO to untie the unknots of the tiers."""
+"""Train the small move-scoring network with MaskablePPO to untie the unknots of the tiers."""
 
 from collections.abc import Sequence
 
@@ -11,7 +11,7 @@ from knotgym.learning.command import learning_command
 def main(args: Sequence[str] | None = None) -> None:
     with learning_command():
         settings = tyro.cli(Settings, args=args, description=__doc__)
-        from agents.network import MODEL
+        from agents.move_scorer import MODEL
         from agents.ppo import train
         from knotgym.learning.resuming import stored_settings
 

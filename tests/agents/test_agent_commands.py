@@ -14,7 +14,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from agents import pretrained, train, tune_rule
 from agents.episodes import mean_moves, play
 from agents.interface import moves_of
-from agents.network import MODEL
+from agents.move_scorer import MODEL
 from agents.scripted import TUNED_WEIGHTS, GreedyAgent
 from knotgym.envs.tiers import load_pool
 from knotgym.learning.weights import load_checkpoint

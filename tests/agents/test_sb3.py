@@ -148,7 +148,7 @@ def test_the_shipped_agent_loads_into_maskable_ppo_at_another_size():
     )
     np.testing.assert_equal(*chosen)
     model.learn(256)
-    assert not torch.equal(model.policy.network.score.weight.cpu(), agent.network.score.weight)
+    assert not torch.equal(model.policy.network.direct.weight.cpu(), agent.network.direct.weight)
     assert (agent.score(moves_of(observations)) == scores).all()
     for each in (agent, model):
         _, lengths = evaluate_policy(each, envs, 16, deterministic=False, return_episode_rewards=True)
