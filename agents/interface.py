@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from agents.swaps import EpisodeMemories, charges
-from knotgym.grid.features import Features, describe_moves
+from knotgym.grid.features import BY_BLOCKERS, Features, describe_moves
 from knotgym.grid.kinds import action_count
 from knotgym.grid.move import Move
 from knotgym.grid.validity import checked_sizes
@@ -17,7 +17,7 @@ from knotgym.grid.validity import checked_sizes
 Actions = NDArray[np.int64]
 Masks = NDArray[np.bool_]
 
-_TIE_BREAK = 0.05  # noise in the scores of an agent with memory, so that a second try is a new one
+TIE_BREAK = 0.05  # noise in the scores of an agent with memory, so that a second try is a new one
 
 
 class Predictor(Protocol):
@@ -33,6 +33,17 @@ class Moves(NamedTuple):
     diagram_features: Features  # [diagrams, DIAGRAM_FEATURES]
     diagrams: NDArray[np.int32]  # [diagrams, 2, max_size], padded
     sizes: NDArray[np.int32]
+
+    @property
+    def is_locked(self) -> Masks:
+        """For each move, whether its diagram has no open goal."""
+        return self.diagram_features[self.owners, BY_BLOCKERS] == 0
+
+    def best(self, scores: NDArray[Any]) -> NDArray[np.intp]:
+        """The index of each diagram's best move. Each must have one, as every unknot but the least has."""
+        firsts = np.searchsorted(self.owners, np.arange(len(self.sizes)))
+        tops = np.flatnonzero(scores == np.maximum.reduceat(scores, firsts)[self.owners])
+        return tops[np.searchsorted(tops, firsts)]
 
     def split(self, count: int) -> Iterator["Moves"]:
         """In batches of `count` diagrams."""
@@ -138,7 +149,7 @@ class ScoringAgent(Agent):
             return self._best_legal(moves, scores + noise, masks)
         memories = self._episodes.take(moves.diagrams)
         scores = scores - charges(memories, moves.sizes, moves.owners, moves.actions)
-        actions = self._best_legal(moves, scores + _TIE_BREAK * noise, masks)
+        actions = self._best_legal(moves, scores + TIE_BREAK * noise, masks)
         self._episodes.put(moves.diagrams, moves.sizes, memories, actions)
         return actions
 

@@ -17,7 +17,7 @@ SCRIPTED: dict[str, Callable[[int | None], Any]] = {
     "random": RandomAgent,
     "greedy": GreedyAgent,
     "rule": RuleAgent,
-    "rule-with-memory": lambda seed: RuleAgent(seed, memory=True),
+    "rule-with-memory": lambda seed: RuleAgent(seed, locked_temperature=5, memory=True),
     "simplifier": SimplifierAgent,
 }
 BUILT_IN = (*SCRIPTED, "untrained", "unknotter")

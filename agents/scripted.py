@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 import knotgym
 from agents.interface import Actions, Agent, Masks, Moves, ScoringAgent
-from knotgym.grid.features import BY_BLOCKERS, MOVE_FEATURE_NAMES, REMOVES_LINE
+from knotgym.grid.features import MOVE_FEATURE_NAMES, REMOVES_LINE
 from knotgym.grid.kinds import actions_of_family
 from knotgym.knots.diagram import Diagram
 
@@ -72,7 +72,7 @@ class RuleAgent(ScoringAgent):
 
     def score(self, moves: Moves) -> NDArray[np.float32]:
         scores = moves.features @ self.weights
-        scores[moves.diagram_features[moves.owners, BY_BLOCKERS] == 0] /= self.locked_temperature
+        scores[moves.is_locked] /= self.locked_temperature
         return scores
 
 

@@ -10,7 +10,7 @@ from agents.interface import Moves
 from agents.unknotter.settings import MAX_LAYERS, MAX_WIDTH
 from agents.wires import trade
 from knotgym.checks import check_integer
-from knotgym.grid.features import BY_BLOCKERS, DIAGRAM_FEATURES
+from knotgym.grid.features import BY_BLOCKERS, DIAGRAM_FEATURES, MOVE_FEATURES
 from knotgym.grid.features.lines import LINE_FEATURES, PORTS, describe_lines
 from knotgym.learning.weights import Config
 
@@ -81,7 +81,8 @@ class LineNetwork(nn.Module):
             width, 3, False
         )  # an exchange's logit, a destabilisation's, and a share of the value
         self.head.weight.data *= 0.05
-        self.direct = nn.Linear(LINE_FEATURES, 2, False)  # while some goal is open, and while none is
+        self.direct = nn.Linear(LINE_FEATURES, 1, False)
+        self.in_locks = nn.Linear(MOVE_FEATURES, 1, False)  # all that scores exchanges while no goal is open
         self.value = nn.Sequential(nn.Linear(width + DIAGRAM_FEATURES, width), nn.ReLU(), nn.Linear(width, 1))
 
     def forward(self, moves: Moves) -> tuple[Tensor, Tensor]:
@@ -106,10 +107,9 @@ class LineNetwork(nn.Module):
 
         exchanges, removals, shares = self.head(lines).unbind(1)
         is_locked = wholes[:, BY_BLOCKERS].index_select(0, owners) == 0
-        when_open, when_locked = self.direct(graph.features).unbind(1)
-        logits = torch.stack(
-            [3 * exchanges + when_locked.where(is_locked, when_open), removals + _REMOVAL], 1
-        )
+        when_open = 3 * exchanges + self.direct(graph.features)[:, 0]
+        when_locked = self.in_locks(graph.features[:, :MOVE_FEATURES])[:, 0]
+        logits = torch.stack([when_locked.where(is_locked, when_open), removals + _REMOVAL], 1)
         values = 2 * total(shares[:, None]) + 5 * self.value(torch.cat([total(lines) / counts, wholes], 1))
         return logits.flatten().index_select(0, graph.slots), values[:-1]
 

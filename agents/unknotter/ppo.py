@@ -13,7 +13,7 @@ from torch import Tensor
 from tqdm import tqdm
 
 from agents import swaps
-from agents.interface import moves_of
+from agents.interface import TIE_BREAK, moves_of
 from agents.scripted import RuleAgent
 from agents.unknotter.network import MODEL, Graph, LineNetwork, graph_of
 from agents.unknotter.settings import Settings
@@ -31,7 +31,7 @@ _ROLLOUT = 24  # moves of each episode between updates
 _CLIP, _ENTROPY, _VALUE, _VALUE_UNIT = 0.3, 0.02, 0.5, 4.0
 _EPISODE_LIMIT, _STAGGER = 400, 170  # moves; the first episodes' starts are spread over the second
 _CRITIC_FIRST = 40_000  # moves during which the policy only keeps to the rule
-_RULE_SHARPNESS = 0.7, 0.4  # while some goal is open, and while none is
+_OPEN_SHARPNESS, _LOCKED_SHARPNESS = 0.7, 0.2  # of the rule's weights, at the start
 
 
 class _Choices(NamedTuple):
@@ -103,8 +103,8 @@ class _Episodes:
                 break
             charges = torch.from_numpy(swaps.charges(self.memories, moves.sizes, moves.owners, moves.actions))
             log_probabilities = _log_softmax(logits - charges, owners)
-            order = np.lexsort((-log_probabilities.numpy() - self.rng.gumbel(size=len(owners)), moves.owners))
-            chosen = order[np.searchsorted(moves.owners, np.arange(shape[1]))]  # an unknot always has a move
+            noise = np.where(moves.is_locked, TIE_BREAK, 1) * self.rng.gumbel(size=len(owners))
+            chosen = moves.best(log_probabilities.numpy() + noise)
             made.append(_Choices(graph, owners, charges, log_probabilities, torch.from_numpy(chosen)))
             removed[step] = moves.features[chosen, REMOVES_LINE]
             swaps.remember(self.memories, moves.sizes, moves.actions[chosen])
@@ -171,7 +171,9 @@ def _start(settings: Settings) -> tuple[LineNetwork, list[torch.optim.Optimizer]
     torch.manual_seed(settings.seed)
     network, rule = LineNetwork(settings.width, settings.layers), torch.from_numpy(RuleAgent().weights)
     rule[REMOVES_LINE] = 0
-    network.direct.weight.data.zero_()[:, :MOVE_FEATURES] = torch.tensor(_RULE_SHARPNESS).outer(rule)
+    network.direct.weight.data.zero_()[0, :MOVE_FEATURES] = _OPEN_SHARPNESS * rule
+    # In a deep lock every advantage is noise and PPO does harm, so locks are neither learnt nor explored.
+    network.in_locks.weight.requires_grad_(False)[0] = _LOCKED_SHARPNESS * rule
     hidden = [weight for weight in network.parameters() if weight.ndim == 2 and min(weight.shape) > 3]
     rest = [weight for weight in network.parameters() if not any(weight is each for each in hidden)]
     return network, [

@@ -89,7 +89,10 @@ def test_a_run_repeats_and_starts_as_well_as_the_rule(tmp_path):
 
 def test_a_stored_run_still_scores_the_same_and_resumes(tmp_path):
     """The scores pin the features too: weights mean nothing if those change."""
-    moves = moves_of(load_pool("hard").diagrams[:2].reshape(2, -1))
+    moves = padded(
+        [load_pool("hard").diagrams[0], knotgym.sample(1, 40, 3000, knots="0_1", seed=0)[0][0]], 40
+    )
+    assert moves.is_locked.any() and not moves.is_locked.all()
     expected = json.loads((FIXTURE / "scores.json").read_text())
     np.testing.assert_allclose(pretrained.load(FIXTURE).score(moves), expected, atol=1e-4)
     run = shutil.copytree(FIXTURE, tmp_path / "run")
