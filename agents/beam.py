@@ -1,29 +1,27 @@
-"""Beam search on the unknot envs, guided by an agent."""
+"""Beam search on the unknot envs, guided by an agent's scores of moves."""
 
 from typing import Any
 
 import numpy as np
 
-from agents.interface import moves_of
+from agents.interface import ScoringAgent, moves_of
 from knotgym.checks import check_integer
 from knotgym.envs.metered import ranks_within
 from knotgym.envs.state import State
 from knotgym.grid.features import REMOVES_LINE
 
 _STATES_AT_ONCE = 2048
-_NOISE = 0.05  # so that a second try is a new one
-_MOVES_PER_NAT, _MEMORY = 0.5, 0.5  # chosen on the hard tier's training diagrams
-_LEAST_LOG_PROBABILITY = -1e3
+_NOISE = 0.3  # so that a second try is a new one
 
 
 class BeamPlayer:
-    """After each move, keeps the `width` most promising diagrams that it has not met before.
+    """After each move, keeps the `width` smallest diagrams that it has not met before.
 
-    The agent has `assess(observations) -> (log-probabilities, moves to go)`, or else `score(moves)`. Moves
-    are ranked before they are made, so few states are made only to be dropped.
+    Between equal sizes it prefers the path whose moves scored least below the agent's first choices. It makes
+    only the states that it wants to keep.
     """
 
-    def __init__(self, agent: Any, width: int = 64, seed: int | None = None) -> None:
+    def __init__(self, agent: ScoringAgent, width: int = 64, seed: int | None = None) -> None:
         self.agent, self.width = agent, check_integer("width", width, 1, 10**5)
         self._rng = np.random.default_rng(seed)
 
@@ -56,12 +54,15 @@ class BeamPlayer:
         return State.concatenate(ends)[np.argsort(np.concatenate(finished))]
 
     def _ranked_moves(self, beam: Any, regrets: Any) -> tuple[Any, Any, Any]:
-        """The agent's legal moves, best first: their parents, actions and paths' regrets."""
-        guide = _by_value if hasattr(self.agent, "assess") else _by_size
-        parents, actions, outlooks, regrets = guide(self.agent, beam, regrets)
-        order = np.argsort(outlooks + regrets - _NOISE * self._rng.gumbel(size=len(regrets)))
-        order = order[beam.action_mask[parents[order], actions[order]] > 0]
-        return parents[order], actions[order], regrets[order]
+        """The legal exchanges and destabilisations, best first: their parents, actions and paths' regrets."""
+        moves = moves_of(beam.observation)
+        scores = self.agent.score(moves) + _NOISE * self._rng.gumbel(size=len(moves.owners))
+        best = np.full(len(beam), -np.inf)
+        np.maximum.at(best, moves.owners, scores)
+        regrets = regrets[moves.owners] + best[moves.owners] - scores
+        order = np.lexsort((regrets, beam.size[moves.owners] - moves.features[:, REMOVES_LINE]))
+        order = order[beam.action_mask[moves.owners[order], moves.actions[order]] > 0]
+        return moves.owners[order], moves.actions[order], regrets[order]
 
     def _first_unseen(
         self, game: Any, beam: Any, owners: Any, parents: Any, actions: Any, salts: Any, seen: set[int]
@@ -81,20 +82,3 @@ class BeamPlayer:
             batches.append(children[is_new])
             chosen.append(picks[is_new])
         return State.concatenate(batches), np.concatenate(chosen)
-
-
-def _by_value(agent: Any, beam: Any, regrets: Any) -> tuple[Any, Any, Any, Any]:
-    """A move's outlook is its parent's moves to go, which soon show what an unlikely move was worth."""
-    log_probabilities, to_go = agent.assess(beam.observation)
-    parents, actions = np.nonzero(log_probabilities > _LEAST_LOG_PROBABILITY)
-    surprises = -_MOVES_PER_NAT * log_probabilities[parents, actions]
-    return parents, actions, to_go[parents], _MEMORY * regrets[parents] + surprises
-
-
-def _by_size(agent: Any, beam: Any, regrets: Any) -> tuple[Any, Any, Any, Any]:
-    """Size comes first, and then how far a path's moves scored below the agent's first choices."""
-    moves = moves_of(beam.observation)
-    parents, scores, best = moves.owners, agent.score(moves), np.full(len(beam), -np.inf)
-    np.maximum.at(best, parents, scores)
-    sizes = beam.size[parents] - moves.features[:, REMOVES_LINE].astype(np.float64)
-    return parents, moves.actions, 1e9 * sizes, regrets[parents] + best[parents] - scores

@@ -47,7 +47,7 @@ def find_agent(name: str, seed: int | None = None, env_id: str = FREE) -> Any:
     guide, _, width = name.rpartition("@")
     if guide and width.isdecimal() and not Path(name).exists():
         agent = find_agent(guide, seed, env_id)
-        if env_id in SURGERY_ENVS or not (hasattr(agent, "assess") or hasattr(agent, "score")):
+        if env_id in SURGERY_ENVS or not hasattr(agent, "score"):
             raise ValueError(f"{guide} cannot guide a beam, which needs a score for each move of an unknot")
         return BeamPlayer(agent, int(width), seed)
     scripts = SURGERY_SCRIPTS if env_id in SURGERY_ENVS else SCRIPTED

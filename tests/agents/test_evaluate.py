@@ -115,7 +115,7 @@ def test_a_record_is_saved_as_a_certificate(capsys):
     certificates = list(map(Certificate.from_json, Path(folder, "records.jsonl").read_text().splitlines()))
     assert [len(each.moves) for each in certificates] == [row["moves"] for row in records] != []
     assert all(each.verify().is_unknot for each in certificates)
-    assert f"proves {len(records)} new record" in capsys.readouterr().out
+    assert f"proves {len(records)} result" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize("env_id", ["Unknotting-v0", "SliceGenus-v0"])
@@ -174,18 +174,3 @@ def test_a_players_word_is_not_taken():
     assert [(each["solved"], each["mean_states"]) for each in summary.values()] == [(0, 1), (0, 0)]
     with pytest.raises(SystemExit, match="in the same order"):
         run("--limit 2 --agents players:muddle")
-
-
-def test_a_beam_follows_an_exact_value_to_the_optimum():
-    Path("oracle.py").write_text(
-        "import numpy as np\n"
-        "from agents.solutions import fewest_moves\n"
-        "from knotgym import Diagram\n"
-        "class Oracle:\n"
-        "    predict = None\n"
-        "    def assess(self, observations):\n"
-        "        to_go = [fewest_moves(Diagram.from_array(each), 500).lower for each in observations]\n"
-        "        return np.zeros((len(to_go), 124)), np.array(to_go, float)\n"
-    )
-    summary, _, _ = run("--on easy --limit 5 --agents oracle:Oracle@30")
-    assert summary["oracle:Oracle@30"]["at_best_known"] == 1
