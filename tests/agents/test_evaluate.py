@@ -115,7 +115,7 @@ def test_a_record_is_saved_as_a_certificate(capsys):
     certificates = list(map(Certificate.from_json, Path(folder, "records.jsonl").read_text().splitlines()))
     assert [len(each.moves) for each in certificates] == [row["moves"] for row in records] != []
     assert all(each.verify().is_unknot for each in certificates)
-    assert f"proves {len(records)} result" in capsys.readouterr().out
+    assert f"proves {len(records)} new record" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize("env_id", ["Unknotting-v0", "SliceGenus-v0"])
