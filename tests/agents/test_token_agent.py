@@ -168,3 +168,8 @@ def test_training_refuses_clearly(flags, message):
     with pytest.raises(SystemExit, match=message):
         train.main([*TINY, *flags.split()])
     assert not Path("runs").exists()
+
+
+def test_the_shipped_agent_unties_hard_diagrams_where_it_may_stabilise():
+    episodes = play(pretrained.load("token-unknotter", 0), load_pool("hard").diagrams[:6], max_size=48)
+    assert all(episode.solved for episode in episodes)
