@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knotgym.compiled.rng import draw_seeds
-from knotgym.knots.balance import Balance, balance_of
-from knotgym.knots.sample import Scrambler
+from knotgym.knots.balance import balance_of
+from knotgym.knots.diagram import Diagram
+from knotgym.knots.sample import MAX_BALANCED_SIZE, Scrambler
 from knotgym.knots.starts import pad, starts_of
 from knotgym.learning.weights import Config
 from knotgym.search.solver import shrunk
@@ -22,10 +23,10 @@ def wants_rescrambling(config: Config) -> bool:
 def _scrambler(config: Config, rows: Integers) -> Scrambler:
     starts, balance = starts_of([rows], [0], ("the knot",)), None
     if stored := config.get("balance"):
-        own = balance_of(starts.grids, starts.sizes, config["symmetry"])
-        template = np.array(stored["template"], np.int32)
-        template = max(template, rows, key=np.size)
-        balance = Balance(np.maximum(own.charges, stored["charges"]), template, own.mirrors)
+        # The kernels check no bounds, so what the file holds only ever adds whole stabilisations.
+        balance = balance_of(*pad([Diagram(*stored["template"]).to_array(), rows]), bool(config["symmetry"]))
+        lacking = (np.array(stored["charges"], np.int64) - balance.charges).clip(0, MAX_BALANCED_SIZE) // 2
+        balance = balance._replace(charges=balance.charges + 2 * lacking)
     size = max(config["sizes"][1], balance.least_size if balance else rows.shape[1])
     return Scrambler(starts, size, config["moves"][0], config["external"], config["symmetry"], balance)
 
