@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import tyro
 
@@ -12,6 +12,13 @@ import classifiers
 from knotgym.checks import check_integer
 from knotgym.learning.command import learning_command
 from knotgym.learning.runs import new_run_folder
+
+if TYPE_CHECKING:
+    from classifiers.knots.classifier import KnotClassifier
+
+
+def _title(source: str, classifier: "KnotClassifier") -> str:
+    return "The shipped model" if source == "knots" else f"{type(classifier.model).__name__}: {source}"
 
 
 def evaluate(
@@ -47,7 +54,7 @@ def evaluate(
         )
     if experiment == "curves":
         run = partial(experiments.curves, {name: read_history(Path(name)) for name in model})
-        title = f"The runs {', '.join(model)}"
+        title = "; ".join(_title(name, classifiers.load(name)) for name in model)
     else:
         classifier = classifiers.load(model[0], device)
         is_own = experiments.has_own_knots(classifier)
@@ -60,9 +67,7 @@ def evaluate(
                 f"{model[0]} has other classes than the test sets' 36 knots of up to 8 crossings"
             )
         run = partial(getattr(experiments, experiment), classifier, count)
-        title = (
-            "The shipped model" if model[0] == "knots" else f"{type(classifier.model).__name__}: {model[0]}"
-        )
+        title = _title(model[0], classifier)
     folder = new_run_folder(experiment, out)
     result = run()
     print(result.summary)

@@ -4,6 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from classifiers.knots.csv_file import read_numbered
+from knotgym import Diagram
+
 EXAMPLES = Path(__file__).parent.parent / "examples"
 
 
@@ -34,3 +37,9 @@ def test_each_way_of_extending_stands_alone_in_30_lines_of_public_names():
     for block in blocks:
         assert len(block.splitlines()) <= 30 and not re.search(r"[. ]_\w", block)
         exec(block, {})
+
+
+def test_knotinfos_csv_holds_the_signatures_of_its_codes(tmp_path):
+    runpy.run_path(str(EXAMPLES / "knotinfo_csv.py"))["main"](tmp_path / "knots.csv", most_crossings=6)
+    grids, signatures = read_numbered(str(tmp_path / "knots.csv"), None, "signature")
+    assert [Diagram(*rows).signature() for rows in grids] == signatures == [0, -2, 0, -2, 0]
