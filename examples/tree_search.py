@@ -11,11 +11,11 @@ import knotgym
 from agents import pretrained
 from agents.episodes import mean_moves, play
 from agents.interface import moves_of
+from agents.unknotter.ppo import DISCOUNT, MOVES_PER_LINE
 from knotgym import Diagram, Game, State
 from knotgym.envs.tiers import load_pool
 
-DISCOUNT = 0.97  # as the network's values were trained
-EXPLORATION, SHARPNESS = 4.0, 4  # chosen on the training pool
+EXPLORATION, SHARPNESS = 16.0, 4  # chosen on the training pool
 agent = pretrained.load("unknotter", seed=0)
 
 
@@ -64,7 +64,8 @@ def visit_counts(game: Game, roots: State, simulations: int) -> np.ndarray:
 
 def solve(diagrams: list[Diagram], simulations: int = 32, max_moves: int = 1000) -> list[list[int]]:
     """The moves played from each diagram. They are sampled, since a sure policy can go round in a circle."""
-    game = knotgym.make("UnknotMedium-v0", max_size=max(diagram.size for diagram in diagrams))
+    reward = {"step": -1, "progress": MOVES_PER_LINE}  # which the network's values predict
+    game = knotgym.make("UnknotMedium-v0", max_size=max(diagram.size for diagram in diagrams), reward=reward)
     state, live = game.init(range(len(diagrams)), diagram=diagrams), np.arange(len(diagrams))
     rng, played = np.random.default_rng(0), [[] for _ in diagrams]
     for _ in range(max_moves):

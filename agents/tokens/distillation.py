@@ -5,7 +5,6 @@ learns, so that it is taught on the diagrams that its own mistakes lead to (DAgg
 """
 
 import math
-import time
 from pathlib import Path
 from typing import Any
 
@@ -20,10 +19,11 @@ from agents.interface import moves_of
 from agents.scripted import RuleAgent
 from agents.tokens.network import ILLEGAL, MODEL, TokenNetwork
 from agents.tokens.settings import Settings
+from agents.training_run import TrainingRun
 from knotgym.envs.tiers import TierStarts, tier_id
 from knotgym.grid.kinds import actions_of_family
 from knotgym.grid.tokens import tokens
-from knotgym.learning.resuming import check_finite, open_run_folder, resumed_state, save_run
+from knotgym.learning.resuming import check_finite
 
 # This share of each round's diagrams is learnt from. Most of the rest have a line to remove, which is easy.
 _STUDIED = 0.8
@@ -115,36 +115,20 @@ def _study(
 
 def train(settings: Settings) -> Path:
     """Learn from `settings.steps` diagrams, and return the run folder."""
-    started, state = time.process_time(), resumed_state(MODEL, settings)
     torch.manual_seed(settings.seed)
     network = TokenNetwork(settings.width, settings.layers)
     optimizers = _optimizers(network)
-    steps, earlier_minutes = (state["steps"], state["cpu_minutes"]) if state else (0, 0.0)
-    if state:
-        network.load_state_dict(state["network"])
-        for optimizer, stored in zip(optimizers, state["optimizers"], strict=True):
-            optimizer.load_state_dict(stored)
-    lessons = _Lessons(settings, np.random.default_rng([settings.seed, steps]))
-    folder = open_run_folder("token-agent", settings)
-
-    def save() -> None:
-        minutes = earlier_minutes + (time.process_time() - started) / 60
-        record = {"settings": settings.to_config(), "steps": steps, "cpu_minutes": minutes}
-        learnt = {"network": network.state_dict(), "optimizers": [each.state_dict() for each in optimizers]}
-        save_run(folder, MODEL, network, network.config | record, record | learnt)
-
-    if not state:
-        save()
-    print(f"Training into {folder}")
-    saved = steps
-    with tqdm(total=settings.steps, initial=steps, unit=" diagrams", unit_scale=True, mininterval=1) as bar:
-        while steps < settings.steps:
-            steps, divergence = _study(network, optimizers, lessons, settings, steps)
+    run = TrainingRun(MODEL, settings, network, optimizers)
+    lessons = _Lessons(settings, np.random.default_rng([settings.seed, run.steps]))
+    run.open("token-agent")
+    with tqdm(
+        total=settings.steps, initial=run.steps, unit=" diagrams", unit_scale=True, mininterval=1
+    ) as bar:
+        while run.steps < settings.steps:
+            steps, divergence = _study(network, optimizers, lessons, settings, run.steps)
+            run.reach(steps)
             bar.set_postfix_str(f"KL from the rule {divergence:.3f}", refresh=False)
             bar.update(min(steps, settings.steps) - bar.n)
-            if steps >= min(saved + settings.checkpoint_every, settings.steps):
-                save()
-                saved = steps
-    print(f"Learnt from {steps:,} diagrams. To compare it with the scripted agents:")
-    print(f"python -m agents.evaluate --on {settings.tiers[-1]} --agents greedy rule {folder}")
-    return folder
+    print(f"Learnt from {run.steps:,} diagrams. To compare it with the scripted agents:")
+    print(f"python -m agents.evaluate --on {settings.tiers[-1]} --agents greedy rule {run.folder}")
+    return run.folder

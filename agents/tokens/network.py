@@ -4,12 +4,13 @@ It shares its weights between all rows and columns, and sees places only as offs
 runs at any size, and a translation of the diagram only reorders its outputs.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 
 from agents.tokens.settings import MAX_LAYERS, MAX_WIDTH
+from agents.wires import trade
 from knotgym.checks import check_integer
 from knotgym.grid.kinds import TRANSLATIONS
 from knotgym.grid.tokens import FEATURE_NAMES, MOVE_NAMES, NEIGHBOUR_NAMES
@@ -76,19 +77,6 @@ def _graph_of(features: Tensor, neighbours: Tensor) -> _Graph:
     return _Graph(owners, tokens, torch.cat(own, 1), pairs, torch.cat([along, across], 1).flatten())
 
 
-class _Trade(torch.autograd.Function):
-    """Swap the messages at the two ends of each wire. So does its gradient, which spares a slow scatter."""
-
-    @staticmethod
-    def forward(context: Any, messages: Tensor, wires: Tensor) -> Tensor:
-        context.wires = wires
-        return messages.reshape(len(wires), -1).index_select(0, wires).view(messages.shape)
-
-    @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None]:  # type: ignore[override]
-        return _Trade.apply(gradient, context.wires), None
-
-
 class _Layer(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
@@ -98,7 +86,7 @@ class _Layer(nn.Module):
         self.out.weight.data *= 0.3
 
     def forward(self, lines: Tensor, wires: Tensor) -> Tensor:
-        received = _Trade.apply(self.send(lines), wires)
+        received = trade(self.send(lines), wires)
         return lines + self.out(self.mix(torch.cat([lines, received], 1)).relu_())
 
 

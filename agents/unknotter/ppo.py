@@ -1,7 +1,6 @@
 """The run behind `python -m agents.unknotter.train`: PPO from the rule's weights, with memory in play."""
 
 import itertools
-import time
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,6 +14,7 @@ from tqdm import tqdm
 from agents import swaps
 from agents.interface import TIE_BREAK, moves_of
 from agents.scripted import RuleAgent
+from agents.training_run import TrainingRun
 from agents.unknotter.network import MODEL, Graph, LineNetwork, graph_of
 from agents.unknotter.settings import Settings
 from knotgym.envs.tiers import draw_images, load_pool
@@ -22,7 +22,7 @@ from knotgym.grid.features import MOVE_FEATURES, REMOVES_LINE
 from knotgym.grid.moves import MIN_SIZE
 from knotgym.knots.diagram import Diagram, stack
 from knotgym.learning.muon import Muon
-from knotgym.learning.resuming import check_finite, open_run_folder, resumed_state, save_run
+from knotgym.learning.resuming import check_finite
 
 # A line is worth about the moves that it takes, so that discounting hardly favours haste over thrift.
 MOVES_PER_LINE, DISCOUNT = 4.5, 0.97
@@ -184,31 +184,19 @@ def _start(settings: Settings) -> tuple[LineNetwork, list[torch.optim.Optimizer]
 
 def train(settings: Settings) -> Path:
     """Train until `settings.steps` moves have been played, and return the run folder."""
-    started, state = time.process_time(), resumed_state(MODEL, settings)
     network, optimizers = _start(settings)
-    steps, earlier_minutes = (state["steps"], state["cpu_minutes"]) if state else (0, 0.0)
-    if state:
-        network.load_state_dict(state["network"])
-        for optimizer, stored in zip(optimizers, state["optimizers"], strict=True):
-            optimizer.load_state_dict(stored)
-    rng = np.random.default_rng([settings.seed, steps])
-    starts = _starts(settings)
+    run, starts = TrainingRun(MODEL, settings, network, optimizers), _starts(settings)
+    rng = np.random.default_rng([settings.seed, run.steps])
     batches = [_Episodes(settings, *starts, rng) for _ in range(settings.batches)]
-    folder, saved = open_run_folder("unknotter", settings), steps
     played = _ROLLOUT * settings.batches * settings.batch_size
-    print(f"Training into {folder}")
-    with tqdm(total=settings.steps, initial=steps, unit=" moves", unit_scale=True, mininterval=1) as bar:
-        while steps < settings.steps:
-            removed, steps = _update(network, optimizers, batches, settings, steps), steps + played
-            check_finite(network.parameters(), steps)
+    run.open("unknotter")
+    with tqdm(total=settings.steps, initial=run.steps, unit=" moves", unit_scale=True, mininterval=1) as bar:
+        while run.steps < settings.steps:
+            removed = _update(network, optimizers, batches, settings, run.steps)
+            check_finite(network.parameters(), run.steps + played)
+            run.reach(run.steps + played)
             bar.set_postfix_str(f"{played / max(removed, 1):.2f} moves a line", refresh=False)
-            bar.update(min(steps, settings.steps) - bar.n)
-            if steps >= min(saved + settings.checkpoint_every, settings.steps):
-                minutes = earlier_minutes + (time.process_time() - started) / 60
-                record = {"settings": settings.to_config(), "steps": steps, "cpu_minutes": minutes}
-                learnt = {"network": network.state_dict(), "optimizers": [o.state_dict() for o in optimizers]}
-                save_run(folder, MODEL, network, network.config | record, record | learnt)
-                saved = steps
-    print(f"Trained for {steps:,} moves. To compare it with the scripted agents:")
-    print(f"python -m agents.evaluate --on {settings.tiers[0]} --agents rule rule-with-memory {folder}")
-    return folder
+            bar.update(min(run.steps, settings.steps) - bar.n)
+    print(f"Trained for {run.steps:,} moves. To compare it with the scripted agents:")
+    print(f"python -m agents.evaluate --on {settings.tiers[0]} --agents rule rule-with-memory {run.folder}")
+    return run.folder

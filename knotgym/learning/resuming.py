@@ -1,9 +1,10 @@
 """Saving a run so that it can be killed at any moment, and picking it up again."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
+import tyro
 from torch import Tensor, nn
 
 from knotgym.files.output import remove_partial_files
@@ -45,6 +46,16 @@ def save_run(folder: Path, model: str, module: nn.Module, config: Config, state:
 def stored_settings(run: Path, model: str, defaults: AnySettings) -> AnySettings:
     """A run's settings. Those that are newer than its checkpoint come from `defaults`."""
     return defaults.with_config(load_checkpoint(run, model)["settings"])
+
+
+def parse_flags(
+    defaults: AnySettings, model: str, args: Sequence[str] | None, description: str | None
+) -> AnySettings:
+    """A command's settings. With --resume, the flags apply on top of that run's own."""
+    settings = tyro.cli(type(defaults), args=args, default=defaults, description=description)
+    if not settings.resume:
+        return settings
+    return tyro.cli(type(defaults), args=args, default=stored_settings(settings.resume, model, defaults))
 
 
 def resumed_state(model: str, settings: RunSettings) -> Config | None:
