@@ -25,7 +25,8 @@ MAX_WIDTH = 4096
 # Play that costs c is worth BASE ** -c. The env's prize has the base 2, which cares less for the least cost.
 BASE = 4
 _LAST_RESORT, _ILLEGAL = -1e4, -1e8  # logits: of surgeries that are not worth a look, and of masked moves
-_SHARPNESS, _EAGERNESS = 20.0, 0.0  # chosen on training knots
+_SHARPNESS = 20.0  # logits for a unit of cost
+_LEAST_LOGIT = -2.5  # of a diagram's best surgery, or a walk from an overrated knot would never end
 
 
 def squashed(features: Tensor) -> Tensor:
@@ -93,7 +94,7 @@ class SurgeryPolicy(MaskableActorCriticPolicy):
     def _build(self, lr_schedule: Schedule) -> None:
         self.network = SurgeryValue(self.env_id, self.width)
         logits = torch.tensor(WEIGHTS, dtype=torch.float32).log()
-        self.kind_logits = nn.Parameter(logits.nan_to_num(neginf=_EAGERNESS))
+        self.kind_logits = nn.Parameter(logits.nan_to_num(neginf=0))
         self.critic = nn.Linear(1, 1)  # the network's values are not the env's discounted returns
         nn.init.ones_(self.critic.weight)
         nn.init.zeros_(self.critic.bias)
@@ -111,7 +112,11 @@ class SurgeryPolicy(MaskableActorCriticPolicy):
         own = scores[surgeries.firsts]
         gains = scores.new_tensor(np.where(WEIGHTS[kinds], 0, _LAST_RESORT)).repeat(len(own), 1)
         owners = surgeries.owners[real]
-        gains[owners, surgeries.actions[real]] = _SHARPNESS * (scores[real] - own[owners])
+        best = np.maximum.reduceat(np.where(real, scores.detach().cpu(), -np.inf), surgeries.firsts)
+        par = torch.minimum(own, own.new_tensor(best) - _LEAST_LOGIT / _SHARPNESS)
+        gains[owners, surgeries.actions[real]] = (
+            _SHARPNESS * (scores - par[surgeries.owners])[torch.from_numpy(real)]
+        )
         logits = gains + self.kind_logits[kinds]
         if action_masks is not None:
             masks = torch.as_tensor(action_masks, device=logits.device).reshape(logits.shape)

@@ -109,7 +109,7 @@ class SelfPlay:
 
     def play_round(self, memory: Memory) -> None:
         before, caused = self.state, slice(len(self.causes))
-        batch = read_observations(before.observation, self.game.action_space.n)
+        batch = read_observations(before.observation, int(self.game.action_space.n))
         may_learn = ~self.is_held_out(batch.diagrams, batch.sizes)
         own_rows, values, rows, has_chosen, after = walk(self.agent, self.game, before, self.settings)
         memory.add(self.causes[may_learn[caused]], values[caused][may_learn[caused]])
@@ -120,7 +120,7 @@ class SelfPlay:
         ends = has_chosen & may_learn & (after.terminated | is_idle)
         memory.add(rows[ends], np.where(after.terminated, 0, -np.inf)[ends])
         goes_on = has_chosen & may_learn & ~ends & (after.cost < _MOST_COST)
-        fresh = [self._new_episodes(count)] if (count := np.count_nonzero(~goes_on)) else []
+        fresh = [self._new_episodes(count)] if (count := int(np.count_nonzero(~goes_on))) else []
         self.state, self.causes = State.concatenate([after[goes_on], *fresh]), rows[goes_on]
 
 

@@ -17,7 +17,7 @@ from knotgym.grid.move_sets import SLICING
 from knotgym.grid.moves import load
 from knotgym.grid.validity import checked_sizes
 
-Scores = NDArray[np.float32]
+Scores = NDArray[np.floating[Any]]
 
 # How often each legal move is drawn. With these a diagram stays a line or two above its least size.
 _FAMILY_WEIGHTS = {"exchange": 1, "destabilise": 3, "stabilise": 0.005, "translate": 1e-6, "death": 1e4}
@@ -92,13 +92,13 @@ def _keys_before_and_after(
 
 def offers(masks: Masks, kinds: NDArray[np.int64], family: str) -> bool:
     """Whether a move of a family is legal anywhere in the batch."""
-    return bool(masks.any(axis=0)[_FAMILIES[kinds] == family].any())
+    return bool((masks.any(axis=0) & (_FAMILIES[kinds] == family)).any())
 
 
 def is_obstructed(rows: NDArray[np.record]) -> Masks:
     """Whether the linking form denies a result the one further surgery that its bound allows it."""
     is_crossing, is_split = rows["handedness"] != 0, (rows["components"] == 2) & (rows["determinant"] > 0)
-    unties = (rows["reaches_minus_one"] > 0) | ((rows["reaches_one"] > 0) & (rows["signature"] == 0))
+    unties = (rows["reaches_one"] > 0) | ((rows["reaches_minus_one"] > 0) & (rows["signature"] == 0))
     is_denied = (is_crossing & ~unties) | (is_split & (rows["reaches_square"] == 0))
     return is_denied & (rows["least_cost"] == rows["cost"] + 1) & (rows["is_surgery"] > 0)
 

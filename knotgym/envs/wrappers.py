@@ -178,7 +178,7 @@ class VectorTokenObservation(_Tokens, _VectorView):
 
     def step(self, actions: Any) -> tuple[Any, Any, Any, Any, Info]:
         table = self._env_actions()
-        numbers = checked_actions(actions, *table.shape, self.unwrapped.game._number_of)
+        numbers = checked_actions(actions, len(table), table.shape[1], self.unwrapped.game._number_of)
         chosen = table[np.arange(len(table)), numbers]
         if np.asarray(actions).dtype == object:
             chosen = np.where([isinstance(action, Move) for action in actions], numbers, chosen)

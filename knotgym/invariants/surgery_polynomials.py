@@ -212,7 +212,7 @@ def values_after(
     new_o = o if is_saddle else next_o
     corners = 0  # the change in the winding numbers round the markers
     for marker, moved in (x, 1), (next_x, -1), (o, int(not is_saddle)), (next_o, -int(not is_saddle)):
-        for position in np.int64(marker), following(marker, size):
+        for position in int(np.int64(marker)), following(marker, size):
             corners += _rise(next_x, new_o, position) - _rise(x, o, position)
             corners += moved * (_rise(x, o, position) + _rise(next_x, next_o, position))
     values[:] = 0
