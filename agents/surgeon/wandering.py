@@ -117,7 +117,6 @@ class WanderAgent:
     and plans for episodes of `steps`. This class scores a surgery by a rule, and subclasses replace `score`.
     """
 
-    # Chosen on training knots.
     look_share = 0.3  # of the steps for one surgery, after which the best so far is good enough
     fussiness = 0.05  # by how much more or less it asks, long before and long after
     certainty = 0.02  # a surgery that scores within this of the bound is made at once
@@ -173,14 +172,18 @@ class WanderAgent:
         )
         steps, best = self._recall(keys)
         surgeries_in_all = (1 + is_slicing) * np.maximum(batch.costs - scores[surgeries.firsts], 1)
-        progress = steps * surgeries_in_all / (self.look_share * self.steps)
-        enough = np.minimum(
-            np.where(steps > 1, best, np.inf) + self.fussiness * (1 / progress - progress),
-            -surgeries.rows["least_cost"][surgeries.firsts] - self.certainty,
+        enough = self._good_enough(
+            steps, best, surgeries_in_all, surgeries.rows["least_cost"][surgeries.firsts]
         )
         stops = (offered[chosen] >= enough) & (offered[chosen] > -np.inf) & (kinds[moves] != DEATH)
         self._remember(next_keys[~stops], steps[~stops] + 1, np.maximum(best, offered[chosen])[~stops])
         return np.where(stops, surgeries.actions[chosen] % masks.shape[1], moves)
+
+    def _good_enough(self, steps: Scores, best: Scores, surgeries_in_all: Scores, bounds: Scores) -> Scores:
+        """The score at which each walk stops. An episode's steps are shared among its expected surgeries."""
+        progress = steps * surgeries_in_all / (self.look_share * self.steps)
+        by_comparison = np.where(steps > 1, best, np.inf) + self.fussiness * (1 / progress - progress)
+        return np.minimum(by_comparison, -bounds - self.certainty)
 
     def _recall(self, keys: NDArray[np.uint64]) -> NDArray[np.float64]:
         """Episodes that meet share one memory."""

@@ -1,3 +1,4 @@
+import json
 import runpy
 from pathlib import Path
 
@@ -176,3 +177,9 @@ def test_both_ways_of_the_example_meet_every_target(capsys):
     runpy.run_path(str(Path(__file__).parents[2] / "examples" / "value_before_search.py"))["main"](count=5)
     torch.set_num_threads(threads)
     assert capsys.readouterr().out.count(", 0 over the targets") == 8
+
+
+def test_stored_weights_give_the_scores_that_they_gave():
+    folder, game = Path(__file__).parents[1] / "fixtures" / "surgeon-v3", knotgym.make(SLICING)
+    scores = pretrained.load(folder).score(described(game, game.init([0, 1], diagram=["8_20", "9_42"])))
+    assert np.allclose(scores, json.loads((folder / "scores.json").read_text()), atol=1e-4)
