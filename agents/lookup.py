@@ -8,7 +8,7 @@ from typing import Any
 from agents.beam import BeamPlayer
 from agents.episodes import is_player
 from agents.instances import FREE, SURGERY_ENVS
-from agents.interface import FunctionAgent
+from agents.interface import Agent, FunctionAgent
 from agents.scripted import GreedyAgent, RandomAgent, RuleAgent, SimplifierAgent
 from agents.surgeon.wandering import WanderAgent
 from agents.surgery import GreedyPlayer, RandomPlayer, by_bound, by_invariants, by_size
@@ -59,7 +59,9 @@ def find_agent(name: str, seed: int | None = None, env_id: str = FREE) -> Any:
     if name in (*BUILT_IN, *shipped) or Path(name).exists():
         from agents import pretrained  # only these need torch
 
-        return pretrained.untrained(seed) if name == "untrained" else pretrained.load(name, seed)
+        agent = pretrained.untrained(seed) if name == "untrained" else pretrained.load(name, seed)
+        _check_game(name, agent, env_id)
+        return agent
     if ":" not in name:
         names = ", ".join(dict.fromkeys([*built_in(env_id), *shipped]))
         raise ValueError(f"{name} is no run folder, module:callable or built-in agent ({names})")
@@ -72,6 +74,14 @@ def find_agent(name: str, seed: int | None = None, env_id: str = FREE) -> Any:
             f"{name} is a {type(found).__name__}: it cannot be called, and has no predict method"
         )
     return FunctionAgent(found)
+
+
+def _check_game(name: str, agent: Any, env_id: str) -> None:
+    """A trained agent would refuse by itself, but only after the agents before it had played."""
+    if isinstance(agent, Agent) and env_id in SURGERY_ENVS:
+        raise ValueError(f"{name} does not play {env_id}: it unties unknots")
+    if (own := getattr(agent.network, "env_id", env_id)) != env_id:
+        raise ValueError(f"{name} does not play {env_id}: it plays {own}")
 
 
 def find_wrapper(name: str) -> Any:

@@ -72,6 +72,21 @@ def test_evaluation_refuses_clearly(flags, message):
         evaluate.main([*flags.split(), "--limit", "2"])
 
 
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("--agents random slicer", "it plays SliceGenus-v0"),
+        ("--agents slicer@4", "it plays SliceGenus-v0"),
+        ("--env SliceGenus-v0 --agents random crossing-changer", "it plays Unknotting-v0"),
+        ("--env Unknotting-v0 --agents random token-unknotter", "it unties unknots"),
+    ],
+)
+def test_another_envs_agent_is_refused_before_any_plays(flags, message):
+    with pytest.raises(SystemExit, match=message):
+        evaluate.main([*flags.split(), "--limit", "2"])
+    assert not Path("runs").exists()
+
+
 def test_a_knotted_diagram_is_not_counted_as_a_failure():
     Path("codes.txt").write_text("0_1\n3_1\n")
     with pytest.raises(SystemExit, match="line 2: this diagram is knotted"):
