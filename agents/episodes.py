@@ -12,7 +12,7 @@ from gymnasium.vector import VectorWrapper
 from numpy.typing import ArrayLike, NDArray
 
 import knotgym
-from agents.interface import Actions, Predictor, map_arrays
+from agents.interface import Actions, FunctionAgent, Predictor, map_arrays
 from knotgym.envs.metered import MeteredGame
 from knotgym.envs.state import State
 from knotgym.envs.wrappers import wrap_vector
@@ -65,7 +65,7 @@ def play(
     """Try once to solve each diagram, in the env `env_id` with `settings` and the agent's `env_settings`.
 
     Args:
-        agent: Anything with SB3's `predict`, or a player.
+        agent: Anything with SB3's `predict`, a `function(observation, action_mask)`, or a player.
         diagrams: A list, or padded rows [count, 2, width].
         on_finish: Told how many episodes have just ended.
         target_size: One for all, or one for each. By default, `reachable_sizes`. Surgery envs have none.
@@ -74,6 +74,8 @@ def play(
         seed: Episode i is seeded with `seed + i`.
     """
     starts = [each if isinstance(each, Diagram) else Diagram.from_array(each) for each in diagrams]
+    if not starts:
+        return []
     settings = {"max_episode_steps": max_moves, **getattr(agent, "env_settings", {}), **settings}
     game, wrappers = knotgym.make(env_id, **settings), list(wrappers) or getattr(agent, "wrappers", ())
     options: dict[str, Any] = {"diagram": starts}
@@ -85,7 +87,8 @@ def play(
         played = _search(agent, MeteredGame(game, first, budgets), on_finish)
     else:
         envs = gym.make_vec(env_id, num_envs=len(starts), **settings)
-        played = _follow(agent, envs, wrappers, seed, options, np.minimum(budgets, max_moves), on_finish)
+        policy = agent if hasattr(agent, "predict") else FunctionAgent(agent)
+        played = _follow(policy, envs, wrappers, seed, options, np.minimum(budgets, max_moves), on_finish)
     paths = [path[:max_moves] for path in played.paths]
     last = replay(game, first, paths)
     solved, costs = (last.is_success & played.claims).tolist(), getattr(last, "cost", last.steps).tolist()

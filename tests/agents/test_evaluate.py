@@ -8,6 +8,7 @@ import regina
 
 import knotgym
 from agents import evaluate
+from agents.episodes import play
 from agents.surgery import GreedyPlayer, is_optimal, one_try
 from knotgym import Certificate, Diagram
 from knotgym.envs.surgery_pools import load_knots
@@ -189,3 +190,13 @@ def test_a_players_word_is_not_taken():
     assert [(each["solved"], each["mean_states"]) for each in summary.values()] == [(0, 1), (0, 0)]
     with pytest.raises(SystemExit, match="in the same order"):
         run("--limit 2 --agents players:muddle")
+
+
+def test_play_takes_a_policy_that_is_a_function():
+    def shrink(observation, mask):
+        moves = Diagram.from_array(observation).legal_moves()
+        return next(move for move in moves if move.kind.startswith("destabilise"))
+
+    [episode] = play(shrink, [knotgym.parse("braid: 1")])
+    assert episode.solved and episode.cost > 0
+    assert play(shrink, []) == []
