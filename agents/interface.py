@@ -71,12 +71,19 @@ def map_arrays(function: Callable[..., Any], observations: Any) -> Any:
 
 def whole_numbers(observations: ArrayLike) -> NDArray[Any]:
     """Observations as integers, also where they come as floats, as `NativeVecEnv`'s do."""
+    if isinstance(observations, dict):
+        raise ValueError("this agent reads a knot env's own observations, not a wrapper's dict")
     given = np.asarray(observations)
     if given.dtype.kind != "f":
         return given
     if (given != np.rint(given)).any():
         raise ValueError("this agent reads a knot env's own observations, but these are not whole numbers")
     return given.astype(np.int32)
+
+
+def is_for_one_diagram(observations: Any, actions: Any) -> bool:
+    """Whether the spaces have an entry for each row and column, and their moves with no surgery."""
+    return bool(observations.shape) and getattr(actions, "n", 0) == action_count(observations.shape[0] // 2)
 
 
 def moves_of(observations: NDArray[Any]) -> Moves:

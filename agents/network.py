@@ -11,7 +11,7 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.type_aliases import GymEnv, Schedule
 from torch import Tensor
 
-from agents.interface import Moves, ScoringAgent, moves_of
+from agents.interface import Moves, ScoringAgent, is_for_one_diagram, moves_of
 from agents.move_scorer import MoveScorer
 from agents.unknotter.network import LineNetwork
 
@@ -22,7 +22,7 @@ _LAST_RESORT, _ILLEGAL = -1e4, -1e8  # logits: of translations and stabilisation
 
 
 class LinePolicy(MaskableActorCriticPolicy):
-    """`MaskablePPO(LinePolicy, env, policy_kwargs={"width": 64})`, for any knot environment.
+    """`MaskablePPO(LinePolicy, env, policy_kwargs={"width": 64})`, for KnotDiagram-v0 or a tier.
 
     With `"layers"` too, it holds the unknotter's graph network in place of the small one.
     """
@@ -32,6 +32,10 @@ class LinePolicy(MaskableActorCriticPolicy):
         super().__init__(*args, **kwargs)
 
     def _build(self, lr_schedule: Schedule) -> None:
+        if not is_for_one_diagram(self.observation_space, self.action_space):
+            raise ValueError(
+                "LinePolicy plays KnotDiagram-v0 and the unknot tiers, on their own observations"
+            )
         self.network: Network = (
             LineNetwork(self.width, self.layers) if self.layers else MoveScorer(self.width)
         )

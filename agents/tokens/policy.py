@@ -12,7 +12,7 @@ from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from stable_baselines3.common.type_aliases import GymEnv, Schedule
 from torch import Tensor, nn
 
-from agents.interface import Actions, Agent, Masks
+from agents.interface import Actions, Agent, Masks, is_for_one_diagram
 from agents.tokens.network import TokenNetwork
 from knotgym.grid.tokens import tokens
 
@@ -52,7 +52,7 @@ class _Split(nn.Module):
 
 
 class TokenPolicy(MaskableActorCriticPolicy):
-    """`MaskablePPO(TokenPolicy, env)`, for a knot env with or without `TokenObservation`.
+    """`MaskablePPO(TokenPolicy, env)`, for KnotDiagram-v0 or a tier, with or without `TokenObservation`.
 
     `policy_kwargs={"features_extractor_kwargs": {"width": 64, "layers": 6}}` sizes the network.
     """
@@ -66,6 +66,9 @@ class TokenPolicy(MaskableActorCriticPolicy):
         return self.features_extractor.network  # type: ignore[return-value]
 
     def _build(self, lr_schedule: Schedule) -> None:
+        lines = getattr(self.observation_space, "spaces", {}).get("features", self.observation_space)
+        if not is_for_one_diagram(lines, self.action_space):
+            raise ValueError("TokenPolicy plays KnotDiagram-v0 and the unknot tiers, plain or as tokens")
         self.mlp_extractor: Any = _Split()
         self.action_net = self.value_net = nn.Identity()  # type: ignore[assignment]
         settings: dict[str, Any] = {"lr": lr_schedule(1), **self.optimizer_kwargs}

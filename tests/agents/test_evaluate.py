@@ -64,6 +64,7 @@ def test_evaluation_reports_episodes_that_replay(capsys):
         ("--crossings 13", "table and open tiers"),
         ("--agents greedy@8", "cannot guide a beam"),
         ("--agents simplifier --budget 9", "cannot be held to a budget"),
+        ("--agents token-unknotter --wrappers TokenObservation", "not a wrapper's dict"),
         ("--agents rule --wrappers Tokens", "cannot load the wrapper"),
     ],
 )

@@ -20,7 +20,7 @@ from agents.tokens.network import MODEL, TokenNetwork
 from agents.tokens.policy import TokenAgent, TokenPolicy
 from agents.vec_env import NativeVecEnv
 from knotgym.envs.tiers import load_pool
-from knotgym.envs.wrappers import TokenObservation
+from knotgym.envs.wrappers import MatrixObservation, TokenObservation
 from knotgym.grid.tokens import tokens
 from knotgym.learning.weights import load_checkpoint
 
@@ -173,3 +173,17 @@ def test_training_refuses_clearly(flags, message):
 def test_the_shipped_agent_unties_hard_diagrams_where_it_may_stabilise():
     episodes = play(pretrained.load("token-unknotter", 0), load_pool("hard").diagrams[:6], max_size=48)
     assert all(episode.solved for episode in episodes)
+
+
+@pytest.mark.parametrize(
+    ("name", "env_id", "wrappers"),
+    [
+        ("token-unknotter", "Unknotting-v0", [TokenObservation]),
+        ("token-unknotter", "UnknotEasy-v0", [MatrixObservation]),
+        ("unknotter", "SliceGenus-v0", []),
+        ("unknotter", "UnknotEasy-v0", [TokenObservation]),
+    ],
+)
+def test_a_policy_refuses_an_env_that_it_cannot_read(name, env_id, wrappers):
+    with pytest.raises(ValueError, match="plays KnotDiagram-v0 and the unknot tiers"):
+        pretrained.load(name).to_maskable_ppo(NativeVecEnv(env_id, 2, wrappers=wrappers))
