@@ -68,8 +68,9 @@ class Settings:
     """Fixes the starting weights, the episodes and the moves."""
 
     def __post_init__(self) -> None:
-        for name in ("envs", "rollout", "epochs", "batch_size", "width"):
+        for name in ("envs", "rollout", "epochs", "batch_size"):
             check_integer(name, getattr(self, name), 1, 2**24)
+        check_integer("width", self.width, 1, 2**13)
         check_integer("steps", self.steps, 1, 10**12)
         check_integer("seed", self.seed, 0, 2**32 - 1)
         for name in ("learning_rate", "clip", "value_weight", "max_grad_norm"):
@@ -231,8 +232,9 @@ def main(settings: tyro.conf.OmitArgPrefixes[Settings], out: Path | None = None)
     Args:
         out: A new or empty folder for the weights. By default, the first free runs/masked-ppo-N.
     """
-    if settings.env_id not in gym.registry:
-        raise ValueError(f"there is no env {settings.env_id!r}")
+    ids = [name for name, spec in gym.registry.items() if str(spec.entry_point).startswith("knotgym.")]
+    if settings.env_id not in ids:
+        raise ValueError(f"there is no env {settings.env_id!r} in knotgym, which has {', '.join(ids)}")
     torch.set_num_threads(1)  # the matrices are too small to share
     path = new_run_folder("masked-ppo", out) / WEIGHTS_FILE
     with tqdm(total=settings.steps, unit=" steps", unit_scale=True, mininterval=1) as bar:

@@ -99,11 +99,12 @@ def test_samples_follow_the_probabilities():
 
 
 def test_bad_input_is_refused(tmp_path):
-    for name, value in ("steps", 0), ("gamma", 1.5), ("learning_rate", float("nan")):
+    for name, value in ("steps", 0), ("width", 10**6), ("gamma", 1.5), ("learning_rate", float("nan")):
         with pytest.raises(ValueError, match=name):
             Settings(**{name: value})
-    with pytest.raises(ValueError, match="there is no env 'UnknotEasy'"):
-        main(Settings("UnknotEasy"), tmp_path / "run")
+    for env_id in "UnknotEasy", "CartPole-v1":
+        with pytest.raises(ValueError, match=f"there is no env '{env_id}' in knotgym"):
+            main(Settings(env_id), tmp_path / "run")
     assert not (tmp_path / "run").exists()
     agent = MlpAgent(ActorCritic([20], 124, 4))
     with pytest.raises(ValueError, match=r"reads observations \[20\], not \[48\]"):
