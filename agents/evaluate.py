@@ -58,7 +58,7 @@ class Settings:
 
     def __post_init__(self) -> None:
         check_integer("seed", self.seed, 0, 2**64 - 1)
-        for name, most in ("limit", 10**12), ("max_size", 10**12), ("max_moves", 10**6), ("budget", 10**12):
+        for name, most in ("max_size", 10**12), ("max_moves", 10**6), ("budget", 10**12):
             if getattr(self, name) is not None:
                 check_integer(name, getattr(self, name), 1, most)
         if self.agents == ():

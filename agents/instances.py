@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import knotgym
+from knotgym.checks import check_integer
 from knotgym.envs import surgery_pools
 from knotgym.envs.arguments import check_choice
 from knotgym.envs.tiers import SPLITS, TIERS, load_pool, tier_id
@@ -53,6 +54,8 @@ def load_benchmark(
 ) -> Benchmark:
     """The arguments are the flags of `agents.evaluate`."""
     check_choice("split", split, SPLITS)
+    if limit is not None:
+        check_integer("limit", limit, 1, 10**12)
     if env_id is None:
         on = on or "medium"
         env_id = tier_id(on) if on in TIERS else FREE

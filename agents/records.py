@@ -150,9 +150,10 @@ def improve(
         seed: Fixes all random choices.
         out: A new or empty folder. By default, the first free runs/records-N.
     """
+    check_integer("seed", seed, 0, 2**63)
+    check_integer("rounds", rounds, 0, 10**9)
     instances, known = load_benchmark(on, split=split, limit=limit).instances, load_pool(on, split).solutions
     players, count = [find_agent(name, seed) for name in agents], check_integer("tries", tries, 1, 10**4)
-    check_integer("seed", seed, 0, 2**63)
     path, records = new_run_folder("records", out) / "records.jsonl", []
     unsettled = [row for row, each in enumerate(instances) if each.lower < len(known[row])]
     for rows in tqdm(np.array_split(unsettled, 1 + len(unsettled) * count // _TRIES_AT_ONCE), leave=False):

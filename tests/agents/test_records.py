@@ -85,3 +85,10 @@ def test_the_tables_values_are_proved_on_demand(pools, capsys):
     assert "0 better than the best known, 3 equal, 0 worse" in capsys.readouterr().out
     with pytest.raises(SystemExit, match="keeps its values"):
         run(f"merge proofs/certificates.jsonl --folder {pools}")
+
+
+@pytest.mark.parametrize("flag", ["limit", "rounds", "seed"])
+def test_a_negative_number_is_refused_by_name(pools, flag):
+    with pytest.raises(SystemExit, match=f"{flag} must be an integer"):
+        run(f"improve --on easy --{flag} -1")
+    assert not Path("runs").exists()
