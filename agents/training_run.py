@@ -1,11 +1,13 @@
-"""A run folder for a trainer with its own loop: where it resumes from, and when it is saved."""
+"""For trainers with their own loop: the run folder, where it resumes from, and the first episodes."""
 
 import time
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import torch
 
+from agents.interface import Predictor
 from knotgym.learning.resuming import open_run_folder, resumed_state, save_run
 
 
@@ -44,3 +46,13 @@ class TrainingRun:
             "optimizers": [each.state_dict() for each in self.optimizers],
         }
         save_run(self.folder, self.model, self.network, self.network.config | record, record | learnt)
+
+
+def staggered_reset(envs: Any, agent: Predictor, moves: int, rng: np.random.Generator) -> tuple[Any, Any]:
+    """Reset, and let `agent` play up to so many moves in each env, so that every batch mixes sizes."""
+    observations, info = envs.reset(seed=int(rng.integers(2**62)))
+    restarts = rng.integers(moves, size=envs.num_envs)
+    for move in range(restarts.min(), moves):
+        envs.step(agent.predict(observations, action_masks=info["action_mask"])[0])
+        observations, info = envs.reset(options={"reset_mask": restarts == move})
+    return observations, info

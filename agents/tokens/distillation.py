@@ -19,7 +19,7 @@ from agents.interface import moves_of
 from agents.scripted import RuleAgent
 from agents.tokens.network import ILLEGAL, MODEL, TokenNetwork
 from agents.tokens.settings import Settings
-from agents.training_run import TrainingRun
+from agents.training_run import TrainingRun, staggered_reset
 from knotgym.envs.tiers import TierStarts, tier_id
 from knotgym.grid.kinds import actions_of_family
 from knotgym.grid.tokens import tokens
@@ -27,7 +27,7 @@ from knotgym.learning.resuming import check_finite
 
 # This share of each round's diagrams is learnt from. Most of the rest have a line to remove, which is easy.
 _STUDIED = 0.8
-_STAGGER = 150  # moves over which the first episodes' starts are spread, so that every batch mixes sizes
+_STAGGER = 150  # moves over which the first episodes' starts are spread
 _WARM_UP = 2000  # diagrams over which the learning rate rises
 
 
@@ -43,11 +43,7 @@ class _Lessons:
             tier_id(settings.tiers[0]), settings.envs, autoreset_mode="SameStep", **rules
         )
         self.removals = actions_of_family("destabilise", rules["max_size"])
-        observations, info = self.envs.reset(seed=int(rng.integers(2**62)))
-        restarts = rng.integers(_STAGGER, size=settings.envs)
-        for move in range(restarts.min(), _STAGGER):
-            self.envs.step(self.rule.predict(observations, action_masks=info["action_mask"])[0])
-            observations, info = self.envs.reset(options={"reset_mask": restarts == move})
+        observations, info = staggered_reset(self.envs, self.rule, _STAGGER, rng)
         self._label(observations, info["action_mask"])
 
     def _label(self, observations: NDArray[Any], masks: NDArray[np.int8]) -> None:

@@ -14,7 +14,7 @@ from tqdm import tqdm
 from agents import swaps
 from agents.interface import TIE_BREAK, moves_of
 from agents.scripted import RuleAgent
-from agents.training_run import TrainingRun
+from agents.training_run import TrainingRun, staggered_reset
 from agents.unknotter.network import MODEL, Graph, LineNetwork, graph_of
 from agents.unknotter.settings import Settings
 from knotgym.envs.tiers import draw_images, load_pool
@@ -81,11 +81,7 @@ class _Episodes:
             max_episode_steps=_EPISODE_LIMIT,
             autoreset_mode="SameStep",
         )
-        self.observations, info = self.envs.reset(seed=int(rng.integers(2**62)))
-        restarts = rng.integers(_STAGGER, size=count)
-        for move in range(restarts.min(), _STAGGER):
-            self.envs.step(rule.predict(self.observations, action_masks=info["action_mask"])[0])
-            self.observations, info = self.envs.reset(options={"reset_mask": restarts == move})
+        self.observations, _ = staggered_reset(self.envs, rule, _STAGGER, rng)
         self.memories = swaps.new_memories(count, starts.shape[2])
 
     @torch.no_grad()
