@@ -86,7 +86,7 @@ def test_the_gradient_of_a_trade_is_that_of_a_gather(size, monkeypatch):
 
     ours = gradients()
     monkeypatch.setattr(
-        network_module._Trade, "apply", lambda sent, wires: sent.view(len(wires), -1)[wires].view(sent.shape)
+        network_module, "trade", lambda sent, wires: sent.view(len(wires), -1)[wires].view(sent.shape)
     )
     torch.testing.assert_close(ours, gradients())
 
