@@ -77,7 +77,7 @@ def play(
     if not starts:
         return []
     settings = {"max_episode_steps": max_moves, **getattr(agent, "env_settings", {}), **settings}
-    game, wrappers = knotgym.make(env_id, **settings), list(wrappers) or getattr(agent, "wrappers", ())
+    game, wrappers = knotgym.make(env_id, **settings), list(wrappers) or getattr(agent, "wrappers", [])
     options: dict[str, Any] = {"diagram": starts}
     if target_size is not None or "target_size" in game.option_names:
         options["target_size"] = reachable_sizes(starts) if target_size is None else target_size
