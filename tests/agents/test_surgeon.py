@@ -87,8 +87,6 @@ def test_the_shipped_agent_beats_the_script_on_knots_that_it_never_saw(env_id):
     game, knots = knotgym.make(env_id), load_knots(env_id)
     knots = knots.where(knots.crossing_numbers == 13).where(slice(None, None, 25))
     agents = pretrained.load(SHIPPED[env_id], seed=0), WanderAgent(seed=0)
-    for agent in agents:
-        agent.steps = 100
     learned, scripted = (one_try(as_player(agent), game, knots) for agent in agents)
     assert (
         is_optimal(learned).mean() > max(0.85, is_optimal(scripted).mean())
