@@ -14,6 +14,7 @@ from agents.episodes import NO_BUDGET, Episode, is_player, play
 from agents.instances import FREE, SURGERY_ENVS, TIER_OF, Benchmark, Instance, load_benchmark
 from agents.lookup import built_in, find_agent, find_wrapper
 from agents.proofs import write_records
+from agents.surgeon.wandering import WanderAgent
 from knotgym.checks import check_integer
 from knotgym.grid.moves import MIN_SIZE
 from knotgym.learning.command import learning_command
@@ -139,6 +140,9 @@ def evaluate(settings: Settings) -> Path:
     benchmark = settings.benchmark()
     names = settings.agents or built_in(benchmark.env_id)
     agents = {name: find_agent(name, settings.seed, benchmark.env_id) for name in names}
+    for agent in agents.values():
+        if isinstance(agent, WanderAgent):  # or it would still be looking when the episode ends
+            agent.steps = benchmark.max_moves
     unmetered = [name for name, agent in agents.items() if not getattr(agent, "is_metered", True)]
     if settings.budget is not None and unmetered:
         if settings.agents:

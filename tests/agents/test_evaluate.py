@@ -201,3 +201,8 @@ def test_play_takes_a_policy_that_is_a_function():
     [episode] = play(shrink, [knotgym.parse("braid: 1")])
     assert episode.solved and episode.cost > 0
     assert play(shrink, []) == []
+
+
+def test_a_wanderer_plans_for_the_step_limit():
+    summary, _, _ = run("--env Unknotting-v0 --limit 20 --max-moves 50 --agents wanderer crossing-changer")
+    assert all(each["solve_rate"] >= 0.9 for each in summary.values())
