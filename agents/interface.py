@@ -41,9 +41,7 @@ class Moves(NamedTuple):
 
     def best(self, scores: NDArray[Any]) -> NDArray[np.intp]:
         """The index of each diagram's best move. Each must have one, as every unknot but the least has."""
-        firsts = np.searchsorted(self.owners, np.arange(len(self.sizes)))
-        tops = np.flatnonzero(scores == np.maximum.reduceat(scores, firsts)[self.owners])
-        return tops[np.searchsorted(tops, firsts)]
+        return best_of_each(scores, self.owners, np.searchsorted(self.owners, np.arange(len(self.sizes))))
 
     def split(self, count: int) -> Iterator["Moves"]:
         """In batches of `count` diagrams."""
@@ -60,6 +58,12 @@ class Moves(NamedTuple):
                 self.diagrams[whose],
                 self.sizes[whose],
             )
+
+
+def best_of_each(scores: NDArray[Any], owners: Actions, firsts: NDArray[np.intp]) -> NDArray[np.intp]:
+    """Where each owner's highest score first is. An owner's scores lie together, from its place in `firsts`."""
+    tops = np.flatnonzero(scores == np.maximum.reduceat(scores, firsts)[owners])
+    return tops[np.searchsorted(tops, firsts)]
 
 
 def map_arrays(function: Callable[..., Any], observations: Any) -> Any:

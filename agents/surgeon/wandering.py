@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from agents.interface import Actions, Masks, whole_numbers
+from agents.interface import Actions, Masks, best_of_each, whole_numbers
 from agents.surgeon.features import Surgeries, describe_surgeries
 from knotgym.checks import check_integer
 from knotgym.compiled.jit import jit
@@ -105,9 +105,7 @@ def is_obstructed(rows: NDArray[np.record]) -> Masks:
 
 def best_rows(surgeries: Surgeries, scores: Scores) -> NDArray[np.int64]:
     """The row of each diagram's highest score, or the first of them."""
-    highest = np.maximum.reduceat(scores, surgeries.firsts)[surgeries.owners]
-    tops = np.flatnonzero(scores == highest)
-    return tops[np.searchsorted(surgeries.owners[tops], np.arange(len(surgeries.firsts)))]
+    return best_of_each(scores, surgeries.owners, surgeries.firsts)
 
 
 class WanderAgent:
