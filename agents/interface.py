@@ -61,7 +61,7 @@ class Moves(NamedTuple):
 
 
 def best_of_each(scores: NDArray[Any], owners: Actions, firsts: NDArray[np.intp]) -> NDArray[np.intp]:
-    """Where each owner's highest score first is. An owner's scores lie together, from its place in `firsts`."""
+    """Where each owner's highest score first is. Its scores lie together, from its place in `firsts`."""
     tops = np.flatnonzero(scores == np.maximum.reduceat(scores, firsts)[owners])
     return tops[np.searchsorted(tops, firsts)]
 

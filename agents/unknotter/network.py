@@ -15,7 +15,6 @@ from knotgym.grid.features.lines import LINE_FEATURES, PORTS, describe_lines
 from knotgym.learning.weights import Config
 
 MODEL = "line-network"  # the name in weights and checkpoints; other features would need another
-_BLOCK = 256  # lines come in whole blocks, since torch compiles a bfloat16 product for each new shape
 _REMOVAL = 18.0  # a destabilisation's logit before training
 
 
@@ -30,17 +29,18 @@ class Graph(NamedTuple):
     diagram_features: Tensor
 
 
-def graph_of(moves: Moves, device: torch.device | None = None) -> Graph:
+def graph_of(moves: Moves, device: torch.device | None = None, block: int = 1) -> Graph:
+    """Its lines come in whole blocks."""
     lines = describe_lines(moves.diagrams, moves.sizes, moves.owners, moves.actions, moves.features)
-    count, spare = len(lines.owners), -len(lines.owners) % _BLOCK
+    count, spare = len(lines.owners), -len(lines.owners) % block
     channels = 2 * lines.advances + [[0], [1]]
     arrays = (
         np.append(lines.owners, np.full(spare, len(moves.sizes))),
-        np.pad(lines.features, ((0, spare), (0, 0))),
+        np.vstack([lines.features, np.zeros((spare, LINE_FEATURES), np.float32)]),
         np.append(lines.wires, np.arange(PORTS * count, PORTS * (count + spare))),
         np.hstack([channels, channels[::-1]]),
         lines.slots,
-        np.pad(moves.diagram_features, ((0, 1), (0, 0))),
+        np.vstack([moves.diagram_features, np.zeros(DIAGRAM_FEATURES, np.float32)]),
     )
     return Graph(*(torch.as_tensor(array, device=device) for array in arrays))
 

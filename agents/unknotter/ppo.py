@@ -30,6 +30,7 @@ _TRACE = 0.8  # GAE's lambda
 _ROLLOUT = 24  # moves of each episode between updates
 _CLIP, _ENTROPY, _VALUE, _VALUE_UNIT = 0.3, 0.02, 0.5, 4.0
 _EPISODE_LIMIT, _STAGGER = 400, 170  # moves; the first episodes' starts are spread over the second
+_BLOCK = 256  # of lines, since torch compiles a bfloat16 product for each new shape
 _CRITIC_FIRST = 40_000  # moves during which the policy only keeps to the rule
 _OPEN_SHARPNESS, _LOCKED_SHARPNESS = 0.7, 0.2  # of the rule's weights, at the start
 
@@ -92,7 +93,7 @@ class _Episodes:
         solved, cut = np.zeros((2, *shape), np.bool_)
         for step in range(_ROLLOUT + 1):
             moves = moves_of(self.observations)
-            graph, owners = graph_of(moves), torch.from_numpy(moves.owners)
+            graph, owners = graph_of(moves, block=_BLOCK), torch.from_numpy(moves.owners)
             logits, valued = network.assess(graph, self.settings.bfloat16)
             values[step] = valued[:, 0].numpy()
             if step == _ROLLOUT:
