@@ -131,6 +131,11 @@ def draw(
     return 0
 
 
+def _knots_in(text: str) -> list[str]:
+    """One code, or names with commas or spaces between them."""
+    return [text] if set(text) & set(":[({") else text.replace(",", " ").split()
+
+
 def sample(
     out: Path,
     /,
@@ -153,7 +158,7 @@ def sample(
         size: One grid size, or the smallest and the largest. By default 28, or the least that the knots need.
         moves: Random exchanges made on each diagram.
         internal: Never exchange the last line with the first.
-        knots: Names to draw from; by default the 36 knots of up to 8 crossings.
+        knots: Names or codes to draw from; by default the 36 knots of up to 8 crossings.
         symmetry: Mirror, rotate, translate and reverse each starting diagram at random.
         balanced: Mix so that the writhe, the crossings and such counts say nothing about the knot.
         seed: By default a new one, which the file records.
@@ -170,7 +175,7 @@ def sample(
         "size": size[0] if len(size) == 1 else size or None,
         "moves": moves,
         "external": not internal,
-        "knots": " ".join(knots).replace(",", " ").split() or None,
+        "knots": [knot for text in knots for knot in _knots_in(text)] or None,
         "symmetry": symmetry,
         "balanced": balanced,
         "seed": secrets.randbits(48) if seed is None else seed,

@@ -289,3 +289,9 @@ def test_answers_stream_and_a_closed_pipe_ends_the_command_quietly():
 def test_help_needs_no_compiler():
     script = "import sys, knotgym.cli; assert not {'numba', 'PIL', 'torch'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_sample_keeps_a_code_whole_and_splits_names(run):
+    knots = ["braid: 1 1 1", "[[4,2,5,1],[8,6,1,5],[6,3,7,4],[2,7,3,8]]"]
+    assert run("sample", "own.npz", "--count", "3", "--knots", *knots, "5_1,5_2").status == 0
+    assert list(knotgym.load_dataset("own.npz").names) == [*knots, "5_1", "5_2"]
