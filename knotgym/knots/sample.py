@@ -65,6 +65,11 @@ class Scrambler:
     ) -> None:
         starts = knots if isinstance(knots, Starts) else read_starts(knots)
         self.starts, self.start_sizes, self.labels = starts.grids, starts.sizes, starts.labels
+        if balance and balance.least_size > MAX_BALANCED_SIZE:
+            raise ValueError(
+                f"too large a knot for the balanced mixing: it would take size {balance.least_size:,}, "
+                f"over the limit of {MAX_BALANCED_SIZE:,}"
+            )
         bounds = size if isinstance(size, Sequence) and len(size) == 2 else (size, size)
         self.min_size = check_integer("size", bounds[0], 2, MAX_BALANCED_SIZE if balance else MAX_SIZE)
         self.max_size = check_integer(

@@ -98,3 +98,8 @@ def test_balanced_diagrams_depend_on_the_seed_alone():
     grids = knotgym.sample(40, (36, 40), balanced=True, seed=7, threads=1)[0]
     assert np.array_equal(knotgym.sample(30, (36, 40), balanced=True, seed=7, threads=2)[0], grids[:30])
     assert {Diagram.from_array(grid).size for grid in grids} == set(range(36, 41))
+
+
+def test_a_knot_too_large_to_balance_is_refused_as_such():
+    with pytest.raises(ValueError, match="too large a knot for the balanced mixing"):
+        knotgym.sample(1, knots="braid:" + " 1" * 201, symmetry=True, balanced=True)
