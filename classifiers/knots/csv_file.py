@@ -24,8 +24,10 @@ def _rows(path: str, code_column: str | None, column: str) -> Iterator[tuple[int
     """Each knot's line, its starting grid and its cell in `column`."""
     cells = dict(read_columns(path, [column], spaced=True))
     for entry in read_codes(path, code_column):
+        if entry.line not in cells:  # the reader of codes found no header, and took this line for a code
+            raise ValueError(f"{path} has no column of codes: call it code, or give --column")
         try:
-            if not (cell := "".join(cells.get(entry.line, ())).strip()):
+            if not (cell := cells[entry.line][0].strip()):
                 raise ValueError(f"the column {column} is empty")
             yield (
                 entry.line,

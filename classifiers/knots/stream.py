@@ -10,7 +10,6 @@ from torch import Tensor
 
 from classifiers.knots.settings import StreamSettings
 from classifiers.knots.task import Task
-from knotgym.checks import check_integer
 from knotgym.compiled.rng import spawn_seeds
 from knotgym.grid import cuda
 from knotgym.knots.balance import balance_of
@@ -38,8 +37,10 @@ class Stream:
             rise = max(0, self.balance.least_size - smallest)
             self.sizes, self.validation_size = (smallest + rise, largest + rise), largest + rise
         else:
-            check_integer("the smallest size", smallest, int(starts.sizes.max()), largest)
-            self.sizes, self.validation_size = settings.sizes, max(VALIDATION_SIZE, int(starts.sizes.max()))
+            if (needed := int(starts.sizes.max())) > smallest:
+                name = starts.names[starts.labels[starts.sizes.argmax()]]
+                raise ValueError(f"{name} needs size {needed}, over the smallest size: raise --sizes")
+            self.sizes, self.validation_size = settings.sizes, max(VALIDATION_SIZE, needed)
 
     def scrambler(self, starts: Starts, size: int, moves: int) -> Scrambler:
         return Scrambler(starts, size, moves, self.settings.external, self.symmetry, self.balance)

@@ -170,6 +170,12 @@ def test_a_file_as_a_spreadsheet_saves_it_gives_the_same_task(tmp_path):
         ("code,label\n3_1,a\n4_1,a\n", "", "two or more labels"),
         ("code,kind\n3_1,a\n", "", "no header with the columns label"),
         ("name,label\n3_1,a\n", "", "give --column"),
+        ("name,label,v\n3_1,a,1\n4_1,,\n", "", "file.csv has no column of codes"),
+        (
+            "code,label\n3_1,a\n8_19#8_19,b\n",
+            "--mixing paper --sizes 8 9",
+            "knot 2 of file.csv needs size 12",
+        ),
         ("code;v\n3_1;2,500\n", "--number-column v", "'2,500' in the column v is not a plain number"),
         ("code,v\n3_1,nan\n", "--number-column v", "not a plain number"),
         ("", "--number-column v --label-column v", "not both"),
