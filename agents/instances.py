@@ -111,7 +111,9 @@ def _knots(env_id: str, tier: str, split: str, crossings: Sequence[int]) -> Iter
 def _codes(path: str, column: str | None, is_surgery: bool) -> Iterator[Instance]:
     for entry in read_codes(path, column):
         try:
-            diagram = parse(entry.read().labelled())
+            diagram = parse(entry.read().labelled(), links=True)
+            if diagram.components > 1:
+                raise ValueError(f"this is a link of {diagram.components} components, and agents play knots")
             if is_surgery:
                 room, lower = max(_SURGERY_SIZE, diagram.size + ROOM), abs(diagram.signature()) // 2
             elif simplify(diagram).is_unknot is False:

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+_FAILED_CELL = re.compile(r"#N/A|#[A-Z/0]+[!?]")  # what a spreadsheet writes for a formula that failed
+
 
 class Spellings:
     """Refuses two labels of a file that may be one class, such as "Yes" and "yes", or "1" and "1.0"."""
@@ -11,6 +13,8 @@ class Spellings:
         self.path, self.first = path, dict[str, tuple[str, int]]()
 
     def check(self, label: str, line: int) -> str:
+        if _FAILED_CELL.fullmatch(label):
+            raise ValueError(f"{self.path}, line {line}: {label} is a spreadsheet's error, not a label")
         loose = re.sub(r"[.,]0*$", "", unicodedata.normalize("NFKC", label).casefold())
         spelling, first_line = self.first.setdefault(loose, (label, line))
         if spelling != label:

@@ -95,6 +95,12 @@ def test_a_knotted_diagram_is_not_counted_as_a_failure():
         evaluate.main(["--on", "codes.txt", "--agents", "greedy"])
 
 
+def test_a_link_is_refused():
+    Path("codes.txt").write_text("braid: 1 1\n")
+    with pytest.raises(SystemExit, match="line 1: this is a link of 2 components, and agents play knots"):
+        evaluate.main(["--on", "codes.txt", "--agents", "greedy"])
+
+
 def run(flags):
     """The summary of each agent, and the lines of episodes.jsonl."""
     evaluate.main([*flags.split(), "--out", folder := f"out-{len(list(Path().iterdir()))}"])
