@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 import classifiers
 from classifiers.knots.other_knots import LOOKALIKES, other_knots
 from classifiers.knots.shrinking import shrink
-from classifiers.knots.splits import TEST_SEED, TEST_SIZE, Split, load_split
 from knotgym.checks import check_integer
 from knotgym.compiled.rng import spawn_seeds
 from knotgym.grid.moves import Rows
@@ -31,6 +30,8 @@ _DIAGRAMS_PER_PRIME, _DIAGRAMS_PER_SUM, _DIAGRAMS_PER_LOOKALIKE = 4, 10, 1000
 
 def _other_diagrams(classes: Sequence[str], count: int | None) -> dict[str, Rows]:
     """Equally many scrambles of each knot of the test share, and many of each lookalike."""
+    from classifiers.knots.splits import TEST_SEED, TEST_SIZE
+
     knots = other_knots("test", classes)
     is_sum = np.array(["#" in knots.names[label] for label in knots.labels])
 
@@ -82,6 +83,7 @@ def rejection(model: str = "knots", count: int | None = None) -> None:
         count: Diagrams or knots in each row, if not the full number.
     """
     from classifiers.knots.classes import PAPER_NAMES
+    from classifiers.knots.splits import Split, load_split
 
     if count is not None:
         check_integer("count", count, 1, 10**6)

@@ -30,7 +30,7 @@ def _shrink_all(diagrams: Rows, sizes: NDArray[np.int32], kicks: int, streams: N
     capacity = diagrams.shape[2] + _MOST_EXTRA_LINES
     grid, trail = new_grid(capacity), trail_to_settle(capacity)
     for index, rows in enumerate(diagrams):
-        size, stream, failures = np.int64(sizes[index]), streams[index], 0
+        size, stream, failures = int(sizes[index]), streams[index], 0
         load(grid, rows, size)
         while sizes[index] > MIN_SIZE and failures <= kicks:
             trail.tally[USED] = 0

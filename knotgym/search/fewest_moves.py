@@ -51,12 +51,12 @@ def new_table(size: int, room: int) -> Table:
 
 @jit_inline
 def _shortest_edge(grid: Grid, size: int) -> int:
-    shortest = size = np.int32(size)
+    shortest = narrow_size = np.int32(size)
     for axis in range(2):
         for line in range(size):
             length = np.int32(abs(grid[axis, X, line] - grid[axis, O, line]))
-            shortest = min(shortest, length, np.int32(size - length))
-    return shortest
+            shortest = min(shortest, length, np.int32(narrow_size - length))
+    return int(shortest)
 
 
 @jit_inline
