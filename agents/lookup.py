@@ -10,6 +10,7 @@ from agents.episodes import is_player
 from agents.instances import FREE, SURGERY_ENVS
 from agents.interface import Agent, FunctionAgent
 from agents.scripted import GreedyAgent, RandomAgent, RuleAgent, SimplifierAgent
+from agents.shipped import SHIPPED
 from agents.surgeon.wandering import WanderAgent
 from agents.surgery import GreedyPlayer, RandomPlayer, by_bound, by_invariants, by_size
 
@@ -55,15 +56,14 @@ def find_agent(name: str, seed: int | None = None, env_id: str = FREE) -> Any:
         return scripts[name](seed)
     if name in (*BUILT_IN, *SURGERY_SCRIPTS) and name not in built_in(env_id):
         raise ValueError(f"{name} does not play {env_id}, whose agents are {', '.join(built_in(env_id))}")
-    shipped = [path.stem for path in sorted((Path(__file__).parent / "data").glob("*.safetensors"))]
-    if name in (*BUILT_IN, *shipped) or Path(name).exists():
+    if name in (*BUILT_IN, *SHIPPED) or Path(name).exists():
         from agents import pretrained  # only these need torch
 
         agent = pretrained.untrained(seed) if name == "untrained" else pretrained.load(name, seed)
         _check_game(name, agent, env_id)
         return agent
     if ":" not in name:
-        names = ", ".join(dict.fromkeys([*built_in(env_id), *shipped]))
+        names = ", ".join(dict.fromkeys([*built_in(env_id), *SHIPPED]))
         raise ValueError(f"{name} is no run folder, module:callable or built-in agent ({names})")
     found = _resolve(name, "agent")
     found = found() if isinstance(found, type) else found

@@ -11,6 +11,7 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.type_aliases import GymEnv, Schedule
 from torch import Tensor
 
+from agents.fine_tuning import maskable_ppo_from
 from agents.interface import Moves, ScoringAgent, is_for_one_diagram, moves_of
 from agents.move_scorer import MoveScorer
 from agents.unknotter.network import LineNetwork
@@ -99,7 +100,4 @@ class NetworkAgent(ScoringAgent):
 
     def to_maskable_ppo(self, env: GymEnv | str, **settings: Any) -> MaskablePPO:
         """A new `MaskablePPO(LinePolicy, env, **settings)` that starts from a copy of these weights."""
-        policy_kwargs = settings.pop("policy_kwargs", {}) | self.network.config
-        model = MaskablePPO(LinePolicy, env, policy_kwargs=policy_kwargs, **settings)
-        model.policy.network.load_state_dict(self.network.state_dict())  # type: ignore[union-attr]
-        return model
+        return maskable_ppo_from(self.network, LinePolicy, self.network.config, env, settings)

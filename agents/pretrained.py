@@ -15,13 +15,12 @@ from torch import nn
 from agents import masked_ppo
 from agents.move_scorer import MODEL, MoveScorer
 from agents.network import NetworkAgent
+from agents.shipped import SHIPPED
 from agents.surgeon import network as surgeon
 from agents.tokens import network as token_network
 from agents.tokens.policy import TokenAgent
 from agents.unknotter import network as line_network
 from knotgym.learning.weights import Config, load_weights
-
-SHIPPED = {path.stem: path for path in sorted((Path(__file__).parent / "data").glob("*.safetensors"))}
 
 # How each model that weights can name is rebuilt, and the agent that plays each kind of network.
 _BUILDERS: dict[str, Callable[[Config], nn.Module]] = {

@@ -74,7 +74,7 @@ def least_total(state: Any) -> NDArray[np.float64]:
 
 def by_invariants(state: Any) -> NDArray[np.float64]:
     """How bad a state looks, by its size, its determinant and its `least_total`."""
-    lines = _excess(state) + _LINES_PER_DOUBLING * state.observation[:, -1]
+    lines = spare_lines(state) + _LINES_PER_DOUBLING * state.observation[:, -1]
     return lines + _LINES_PER_COST * (least_total(state) - 2 * state.is_success)
 
 
@@ -89,7 +89,7 @@ def by_bound(seed: int | None = None) -> Callable[[Any], NDArray[np.float64]]:
 
 
 def by_size(state: Any) -> NDArray[np.float64]:
-    return _excess(state) + _LINES_PER_COST * (state.cost - 2 * state.is_success)
+    return spare_lines(state) + _LINES_PER_COST * (state.cost - 2 * state.is_success)
 
 
 class GreedyPlayer:
@@ -145,13 +145,13 @@ class GreedyPlayer:
 def _is_idle(before: Any, after: Any) -> Masks:
     """Whether a surgery only puts off the work: it seems to keep the knot, or splits a link to no gain."""
     old, new = before.observation[:, -3:], after.observation[:, -3:]
-    is_no_smaller, is_same = _excess(after) >= _excess(before), (old[:, 1:] == new[:, 1:]).all(axis=1)
+    is_no_smaller, is_same = spare_lines(after) >= spare_lines(before), (old[:, 1:] == new[:, 1:]).all(axis=1)
     splits_link = (before.components > 1) & (after.cost == before.cost)
     return (is_same & is_no_smaller & (before.components == 1)) | (
         splits_link & (is_no_smaller | (old[:, -1] > 0))
     )
 
 
-def _excess(state: Any) -> NDArray[np.int32]:
+def spare_lines(state: Any) -> NDArray[np.int32]:
     """Lines beyond an unlink's."""
     return state.size - MIN_SIZE * state.components

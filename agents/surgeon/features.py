@@ -11,6 +11,7 @@ from knotgym.compiled.jit import jit, jit_step, jit_without_allocation
 from knotgym.compiled.records import Record, record_type
 from knotgym.grid.actions import allows_surgery
 from knotgym.grid.components import has_linking, label_components
+from knotgym.grid.features import torus_distance
 from knotgym.grid.kinds import CROSS, SADDLE, action_of
 from knotgym.grid.move_sets import SLICING, UNKNOTTING
 from knotgym.grid.moves import (
@@ -174,11 +175,6 @@ def _describe_twists(row: Record, bench: _Bench) -> None:
 
 
 @jit_without_allocation
-def _distance(first: int, second: int, size: int) -> int:
-    return min(abs(first - second), size - abs(first - second))
-
-
-@jit_without_allocation
 def _way_ahead(grid: Grid, size: int, axis: int, line: int, step: int) -> tuple[int, int]:
     """Past its neighbour: the lines that a line can pass, and those before the first that shares an end."""
     (x, o), other, reach = ends(grid, axis, line), wrap(line + step, size), size
@@ -195,8 +191,8 @@ def _way_ahead(grid: Grid, size: int, axis: int, line: int, step: int) -> tuple[
 @jit_step
 def _describe_lines(row: Record, grid: Grid, size: int, axis: int, line: int) -> None:
     (x, o), (next_x, next_o) = ends(grid, axis, line), ends(grid, axis, following(line, size))
-    lengths = _distance(x, o, size), _distance(next_x, next_o, size)
-    gaps = _distance(x, next_x, size), _distance(o, next_o, size)
+    lengths = torus_distance(x, o, size), torus_distance(next_x, next_o, size)
+    gaps = torus_distance(x, next_x, size), torus_distance(o, next_o, size)
     row.shorter, row.longer, row.nearer, row.farther = min(lengths), max(lengths), min(gaps), max(gaps)
     row.is_surgery, row.interleaves = 1, interleave(x, o, next_x, next_o)
     first = _way_ahead(grid, size, axis, line, 1)

@@ -12,6 +12,7 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.type_aliases import GymEnv, Schedule
 from torch import Tensor, nn
 
+from agents.fine_tuning import maskable_ppo_from
 from agents.interface import Masks
 from agents.surgeon.features import FEATURES, Surgeries, describe_surgeries
 from agents.surgeon.wandering import WEIGHTS, Scores, WanderAgent, kinds_of_actions, offers, read_observations
@@ -162,8 +163,5 @@ class Surgeon(WanderAgent):
 
     def to_maskable_ppo(self, env: GymEnv | str, **settings: Any) -> MaskablePPO:
         """A new `MaskablePPO(SurgeryPolicy, env, **settings)` that starts from a copy of these weights."""
-        own = {"env_id": self.network.env_id, "width": self.network.width}
-        policy_kwargs = settings.pop("policy_kwargs", {}) | own
-        model = MaskablePPO(SurgeryPolicy, env, policy_kwargs=policy_kwargs, **settings)
-        model.policy.network.load_state_dict(self.network.state_dict())  # type: ignore[union-attr]
-        return model
+        shape = {"env_id": self.network.env_id, "width": self.network.width}
+        return maskable_ppo_from(self.network, SurgeryPolicy, shape, env, settings)

@@ -20,8 +20,8 @@ from agents.surgeon.network import BASE, MODEL, Surgeon, SurgeryValue, squashed
 from agents.surgeon.settings import Settings
 from agents.surgeon.starts import MAX_SIZE, HeldOut, Starts
 from agents.surgeon.wandering import best_rows, draw_moves, kinds_of_actions, read_observations
+from agents.surgery import spare_lines
 from knotgym.envs.state import State
-from knotgym.grid.moves import MIN_SIZE
 from knotgym.learning.muon import Muon
 from knotgym.learning.resuming import check_finite
 from knotgym.learning.runs import new_run_folder
@@ -116,16 +116,12 @@ class SelfPlay:
         some = np.flatnonzero(may_learn)[::_OWN_ROWS_APART]
         memory.add(own_rows[some], values[some])
         # A free saddle that only cuts off a loop leaves the value as it was, and would be made for ever.
-        is_idle = (rows["is_zero"] > rows["cost"]) & (_excess(after) >= _excess(before))
+        is_idle = (rows["is_zero"] > rows["cost"]) & (spare_lines(after) >= spare_lines(before))
         ends = has_chosen & may_learn & (after.terminated | is_idle)
         memory.add(rows[ends], np.where(after.terminated, 0, -np.inf)[ends])
         goes_on = has_chosen & may_learn & ~ends & (after.cost < _MOST_COST)
         fresh = [self._new_episodes(count)] if (count := int(np.count_nonzero(~goes_on))) else []
         self.state, self.causes = State.concatenate([after[goes_on], *fresh]), rows[goes_on]
-
-
-def _excess(state: Any) -> NDArray[np.int32]:
-    return state.size - MIN_SIZE * state.components
 
 
 def _standardise(network: SurgeryValue, memory: Memory) -> None:

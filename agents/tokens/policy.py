@@ -12,6 +12,7 @@ from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from stable_baselines3.common.type_aliases import GymEnv, Schedule
 from torch import Tensor, nn
 
+from agents.fine_tuning import maskable_ppo_from
 from agents.interface import Actions, Agent, Masks, is_for_one_diagram
 from agents.tokens.network import TokenNetwork
 from knotgym.grid.tokens import tokens
@@ -93,7 +94,5 @@ class TokenAgent(Agent):
 
     def to_maskable_ppo(self, env: GymEnv | str, **settings: Any) -> MaskablePPO:
         """A new `MaskablePPO(TokenPolicy, env, **settings)` that starts from a copy of these weights."""
-        policy_kwargs = settings.pop("policy_kwargs", {}) | {"features_extractor_kwargs": self.network.config}
-        model = MaskablePPO(TokenPolicy, env, policy_kwargs=policy_kwargs, **settings)
-        model.policy.network.load_state_dict(self.network.state_dict())  # type: ignore[union-attr]
-        return model
+        shape = {"features_extractor_kwargs": self.network.config}
+        return maskable_ppo_from(self.network, TokenPolicy, shape, env, settings)

@@ -58,7 +58,7 @@ Features = NDArray[np.float32]
 
 
 @jit_inline
-def _distance(a: int, b: int, size: int) -> int:
+def torus_distance(a: int, b: int, size: int) -> int:
     """The shorter way round the torus."""
     return min(abs(a - b), size - abs(a - b))
 
@@ -81,18 +81,18 @@ def _describe_shape(grid: Grid, size: int, axis: int, line: int, links: Bits, mo
             if can_link(grid, 1 - axis, a, b):
                 sign = 1 - 2 * _linked(across, size, a, b)
                 move[NEW_LINKS] += sign / 2
-                move[FREES_ACROSS] -= sign * (_distance(a, b, size) == 1)
+                move[FREES_ACROSS] -= sign * (torus_distance(a, b, size) == 1)
     for old, new in ((line, other), (other, line)):
         for marker in range(2):
             far_end = grid[1 - axis, 1 - marker, grid[axis, marker, old]]
             if far_end != new:
-                before, after = _distance(old, far_end, size), _distance(new, far_end, size)
+                before, after = torus_distance(old, far_end, size), torus_distance(new, far_end, size)
                 move[NEW_LENGTH] += (after - before) / 2
                 move[NEW_NEARNESS] += 2 / after - 2 / before
     previous, beyond = wrap(line - 1, size), following(other, size)
     move[FREES_NEIGHBOURS] = has(own, previous, 1) + has(own, other, 1)
     move[FREES_NEIGHBOURS] -= _linked(own, size, previous, other) + _linked(own, size, line, beyond)
-    lengths = _distance(x, o, size), _distance(other_x, other_o, size)
+    lengths = torus_distance(x, o, size), torus_distance(other_x, other_o, size)
     move[SHORTER_EDGE], move[LONGER_EDGE] = 2 / (1 + min(lengths)), 2 / (1 + max(lengths))
     onward = backward = 1
     while onward < min(size - 1, 8) and not has(own, line, onward + 1):
@@ -125,7 +125,7 @@ def _take_notes(
     for axis in range(2):
         for line in range(size):
             total_links += count_bits(links[axis, line])
-            total_length += _distance(grid[axis, X, line], grid[axis, O, line], size)
+            total_length += torus_distance(grid[axis, X, line], grid[axis, O, line], size)
     whole[LINKS], whole[LENGTH] = (
         2 * np.log1p(total_links / size / 8) - 2,
         2 * np.log(total_length / size / 10),
